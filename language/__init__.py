@@ -1,0 +1,1 @@
+"""HCL: its syntax, values, evaluator and functions. Knows nothing of resources or providers."""

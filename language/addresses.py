@@ -1,0 +1,156 @@
+"""Addresses of modules, resources and providers. `str` of each is Terraform's spelling."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+Key: TypeAlias = int | str | None
+Mode: TypeAlias = Literal["managed", "data", "ephemeral"]
+# The names of the calls that lead to a module, as the configuration knows it.
+ModulePath: TypeAlias = tuple[str, ...]
+# The same with each call's instance key: one instance of a module.
+ModuleAddress: TypeAlias = tuple[tuple[str, Key], ...]
+
+DEFAULT_REGISTRY = "registry.terraform.io"
+_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_ESCAPE_TABLE = str.maketrans(_ESCAPES)
+
+
+def quote(text: str) -> str:
+    """`text` as an HCL string literal."""
+    text = text.translate(_ESCAPE_TABLE).replace("${", "$${").replace("%{", "%%{")
+    if not text.isprintable():
+        text = "".join(each if each.isprintable() else _unicode_escape(ord(each)) for each in text)
+    return f'"{text}"'
+
+
+def _unicode_escape(code: int) -> str:
+    return f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}"
+
+
+def key_text(key: Key) -> str:
+    if key is None:
+        return ""
+    return f"[{quote(key)}]" if isinstance(key, str) else f"[{key}]"
+
+
+def key_order(key: Key) -> tuple[int, int | str]:
+    if key is None:
+        return 0, 0
+    return (2 if isinstance(key, str) else 1), key
+
+
+def module_text(module: ModuleAddress) -> str:
+    return ".".join([f"module.{name}{key_text(key)}" for name, key in module])
+
+
+def path_text(path: ModulePath) -> str:
+    return ".".join([f"module.{name}" for name in path])
+
+
+def path_of(module: ModuleAddress) -> ModulePath:
+    return tuple([name for name, _ in module])
+
+
+def within(module: str, local: str) -> str:
+    """The address `local`, as seen from the root."""
+    return f"{module}.{local}" if module else local
+
+
+class Resource(Struct, frozen=True, order=True, cache_hash=True, gc=False):
+    """A resource, as seen from inside its module."""
+
+    mode: Mode
+    type: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.type}.{self.name}" if self.mode == "managed" else f"{self.mode}.{self.type}.{self.name}"
+
+
+class ConfigAddress(Struct, frozen=True, order=True, cache_hash=True, gc=False):
+    """A resource block, standing for its instances in every instance of its module."""
+
+    path: ModulePath
+    resource: Resource
+
+    def __str__(self) -> str:
+        return within(path_text(self.path), str(self.resource))
+
+
+class InstanceAddress(Struct, frozen=True, cache_hash=True, gc=False):
+    """One object. `deposed` names an old object that a replacement has yet to destroy; `str` leaves it out."""
+
+    module: ModuleAddress
+    resource: Resource
+    key: Key = None
+    deposed: str = ""
+
+    @property
+    def config(self) -> ConfigAddress:
+        return ConfigAddress(path_of(self.module), self.resource)
+
+    @property
+    def current(self) -> InstanceAddress:
+        return InstanceAddress(self.module, self.resource, self.key) if self.deposed else self
+
+    def sort_key(self) -> tuple[object, ...]:
+        """Terraform's order: shallower modules first, and data sources before resources."""
+        module = [(name, key_order(key)) for name, key in self.module]
+        return len(module), module, self.resource, key_order(self.key), self.deposed
+
+    def __str__(self) -> str:
+        local = f"{self.resource}{key_text(self.key)}"
+        return f"{module_text(self.module)}.{local}" if self.module else local
+
+
+class Target(Struct, frozen=True):
+    """An address as users write it: a module, a resource or an instance. A last key left out means every key."""
+
+    module: ModuleAddress
+    resource: Resource | None = None
+    key: Key = None
+
+    def contains(self, address: InstanceAddress) -> bool:
+        if self.resource:
+            if self.resource != address.resource or (self.key is not None and self.key != address.key):
+                return False
+            return self.module == address.module
+        depth = len(self.module)
+        if len(address.module) < depth or self.module[:-1] != address.module[: depth - 1]:
+            return False
+        name, key = self.module[-1]
+        return name == address.module[depth - 1][0] and key in (None, address.module[depth - 1][1])
+
+    def __str__(self) -> str:
+        module = module_text(self.module)
+        return within(module, f"{self.resource}{key_text(self.key)}") if self.resource else module
+
+
+class ProviderSource(Struct, frozen=True, order=True, cache_hash=True, gc=False):
+    """A source that names no host gets DEFAULT_REGISTRY, the one name that both references read in a state."""
+
+    hostname: str
+    namespace: str
+    type: str
+
+    def __str__(self) -> str:
+        return f"{self.hostname}/{self.namespace}/{self.type}"
+
+
+BUILTIN_PROVIDER = ProviderSource("terraform.io", "builtin", "terraform")
+
+
+class ProviderAddress(Struct, frozen=True, cache_hash=True, gc=False):
+    """One configuration of a provider. `key` is its instance, where the block has `for_each`."""
+
+    source: ProviderSource
+    path: ModulePath = ()
+    alias: str = ""
+    key: Key = None
+
+    def __str__(self) -> str:
+        alias = f".{self.alias}" if self.alias else ""
+        return within(path_text(self.path), f'provider["{self.source}"]{alias}{key_text(self.key)}')

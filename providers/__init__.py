@@ -1,0 +1,1 @@
+"""The provider contract, and everything that implements it."""

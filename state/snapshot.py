@@ -1,0 +1,59 @@
+"""The state, in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct, field
+
+from language.addresses import InstanceAddress, ProviderAddress
+from language.values.model import Value
+
+
+class StoredObject(Struct, frozen=True, gc=False):
+    """Only its provider can read an object, so `attributes` and `identity` stay JSON text."""
+
+    provider: ProviderAddress
+    attributes: bytes
+    schema_version: int = 0
+    tainted: bool = False
+    # As in the file: each path is a list of {"type": "get_attr" or "index", "value": ...}.
+    sensitive_attributes: Sequence[Any] = ()
+    private: bytes = b""
+    # Sorted `ConfigAddress` texts.
+    dependencies: tuple[str, ...] = ()
+    create_before_destroy: bool = False
+    prevent_destroy: bool = False
+    identity: bytes = b""
+    identity_version: int = 0
+
+
+class StoredOutput(Struct, frozen=True):
+    value: Value
+    sensitive: bool = False
+
+
+class Intent(Struct, frozen=True):
+    """A create that is about to be asked for. It stays pending until its result is recorded."""
+
+    address: InstanceAddress
+    # What would be stored had it succeeded, with null for what is not yet known.
+    planned: StoredObject
+    request_id: str
+    started_at: float
+
+
+class Snapshot(Struct):
+    lineage: str = ""
+    serial: int = 0
+    objects: dict[InstanceAddress, StoredObject] = field(default_factory=dict)
+    outputs: dict[str, StoredOutput] = field(default_factory=dict)
+    # As in the file.
+    check_results: list[Any] | None = None
+    pending: dict[InstanceAddress, Intent] = field(default_factory=dict)
+
+    def copy(self) -> Snapshot:
+        return Snapshot(
+            self.lineage, self.serial, dict(self.objects), dict(self.outputs), self.check_results, dict(self.pending)
+        )
