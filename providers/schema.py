@@ -13,6 +13,7 @@ from language.values.types import DYNAMIC, ObjectType, Type, list_of, map_of, ob
 
 # "group" is a single block that is never null: when it isn't written, its attributes are.
 Nesting: TypeAlias = Literal["single", "group", "list", "set", "map"]
+Flag: TypeAlias = Literal["computed", "sensitive", "write_only"]
 
 
 class Attribute(Struct, frozen=True):
@@ -58,6 +59,24 @@ class Block(Struct, frozen=True, eq=False, dict=True):
     def type(self) -> ObjectType:
         members: dict[str, Attribute | Nested] = {**self.attributes, **self.blocks}
         return object_of({name: member.type for name, member in members.items()})
+
+    @cached_property
+    def nested(self) -> dict[str, Nested]:
+        """The members that have a schema of their own, be they blocks or attributes."""
+        return {name: each.nested for name, each in self.attributes.items() if each.nested} | self.blocks
+
+    @cached_property
+    def holding(self) -> dict[Flag, tuple[str, ...]]:
+        """For each flag, the members that have it or hold something that does. Walks skip all the others."""
+        return {
+            flag: tuple(
+                name
+                for name in self.type.attributes
+                if (name in self.attributes and getattr(self.attributes[name], flag))
+                or (name in self.nested and self.nested[name].block.holding[flag])
+            )
+            for flag in ("computed", "sensitive", "write_only")
+        }
 
 
 class Schema(Struct, frozen=True):
