@@ -1,0 +1,1 @@
+"""From a plan to operations, and from their results to the journal."""

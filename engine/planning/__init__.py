@@ -1,0 +1,1 @@
+"""From a configuration and a state to a plan."""

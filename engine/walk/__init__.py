@@ -1,0 +1,1 @@
+"""The one walk that validate, plan, apply, import and console share."""
