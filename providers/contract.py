@@ -7,7 +7,7 @@ Methods are called from several threads at once, except on a provider whose `pac
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -79,6 +79,8 @@ class Call:
     # For `apply` and `recover`: a UUID and a Unix time, both journaled before the call.
     request_id: str = ""
     started_at: float = 0.0
+    # For `recover`: the ids of this type that the state already holds, which are never the object sought.
+    tracked: Collection[str] = ()
     # For `plan`: the object that this create replaces, and whether that is destroyed only afterwards.
     replaces: Value = NULL
     create_before_destroy: bool = False
@@ -137,11 +139,22 @@ class Provider(ABC):
     def import_object(self, type_name: str, identifier: str, identity: Value, call: Call) -> Remote:
         """Enough of an object, found by id or else by identity, for `read` to fill in the rest."""
 
+    def complete_import(self, type_name: str, imported: Remote, config: Value, call: Call) -> Remote:
+        """An object that was just imported and read, given the arguments that only its configuration can tell."""
+        return imported
+
+    def keep_unknown(self, type_name: str, stored: bytes, encoded: bytes) -> bytes:
+        """An object's new JSON, with those attributes of its `stored` JSON that the schema lacks."""
+        return encoded
+
     @abstractmethod
     def read_data(self, type_name: str, config: Value, call: Call) -> Value: ...
 
     def recover(self, type_name: str, planned: Value, call: Call) -> Remote | None:
-        """The object that an interrupted create made: null if it certainly made none, None if there's no telling."""
+        """The object that an interrupted create made: null if it certainly made none, None if there's no telling.
+
+        `planned` is the last checkpoint, or else the planned object with null for what was not known.
+        """
         return None
 
     def move(

@@ -42,6 +42,8 @@ class Intent(Struct, frozen=True):
     planned: StoredObject
     request_id: str
     started_at: float
+    # Whether `planned` is a checkpoint: the object as its provider reported it once it had an id.
+    identified: bool = False
 
 
 class Snapshot(Struct):
