@@ -1,0 +1,130 @@
+"""What a command declares, and what it is given when it runs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from engine.views.terminal import Terminal
+from language.diagnostics import EngineError, error, suggest
+
+_BOOLEANS = dict.fromkeys(("1", "t", "true"), True) | dict.fromkeys(("0", "f", "false"), False)
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0}
+
+
+class Flag(Struct, frozen=True):
+    """A switch, unless it has a `value`: the word that stands for its value in the help."""
+
+    name: str
+    help: str
+    value: str = ""
+    # Whether a switch is on until `-name=false` is given.
+    default: bool = False
+
+
+class Command(Struct, frozen=True, kw_only=True):
+    """`run` returns the exit status, or raises an `EngineError` for status 1."""
+
+    run: Callable[[Invocation], int]
+    example: str
+    description: str = ""
+    # As the help shows them: "NAME" is required, "[NAME]" optional, and "NAME..." may be repeated.
+    operands: tuple[str, ...] = ()
+    flags: tuple[Flag, ...] = ()
+
+
+# Every command takes these.
+COMMON_FLAGS = (
+    Flag("no-color", "Print no colour."),
+    Flag("compact-warnings", "Show only the summary of each warning."),
+)
+
+
+class Invocation:
+    """One run of a command. Where a flag is given twice, the last one counts."""
+
+    def __init__(self, name: str, command: Command, words: Sequence[str], sandbox: bool = False) -> None:
+        self.name = name
+        self.sandbox = sandbox
+        self.operands: list[str] = []
+        # Each flag's name and value, in the order given.
+        self.given: list[tuple[str, str]] = []
+        self._flags = {flag.name: flag for flag in (*command.flags, *COMMON_FLAGS)}
+        self._parse(words)
+        self._count_operands(command.operands)
+        self.terminal = Terminal(
+            colour=not self.switch("no-color"),
+            can_ask="input" not in self._flags or self.switch("input"),
+            compact_warnings=self.switch("compact-warnings"),
+        )
+
+    def texts(self, name: str) -> list[str]:
+        return [value for each, value in self.given if each == name]
+
+    def text(self, name: str, default: str = "") -> str:
+        return [default, *self.texts(name)][-1]
+
+    def switch(self, name: str) -> bool:
+        """A switch that the command doesn't declare is off."""
+        if value := self.text(name):
+            return _BOOLEANS[value]
+        return name in self._flags and self._flags[name].default
+
+    def integer(self, name: str, minimum: int = 0) -> int | None:
+        if not self.texts(name):
+            return None
+        text = self.text(name)
+        if not re.fullmatch("[0-9]{1,18}", text) or int(text) < minimum:
+            raise self.misuse(f'-{name} takes a whole number from {minimum} up, not "{text}".')
+        return int(text)
+
+    def seconds(self, name: str) -> float:
+        """A duration as Go writes it, such as 1m30s. It is 0 if it isn't given."""
+        text = self.text(name, "0")
+        part = r"([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h)"
+        if text == "0":
+            return 0.0
+        if not re.fullmatch(f"(?:{part})+", text):
+            raise self.misuse(f'-{name} takes a duration such as 30s or 1m30s, not "{text}".')
+        return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(part, text))
+
+    def one_of(self, *names: str) -> str:
+        """Which of these switches is on, or "". Two of them together are refused."""
+        chosen = [name for name in names if self.switch(name)]
+        if len(chosen) > 1:
+            raise self.misuse(f"-{chosen[0]} and -{chosen[1]} can't be used together.")
+        return chosen[0] if chosen else ""
+
+    def misuse(self, detail: str) -> EngineError:
+        return error("Invalid arguments", f'{detail}\n\nRun "engine {self.name} -help" for its usage.')
+
+    def _parse(self, words: Sequence[str]) -> None:
+        rest = iter(words)
+        for word in rest:
+            name, equals, value = word.removeprefix("-").removeprefix("-").partition("=")
+            flag = self._flags.get(name)
+            if word == "--":
+                self.operands += rest
+            # An id to import may be a negative number.
+            elif word == "-" or not word.startswith("-") or (self.operands and not flag and word[1].isdigit()):
+                self.operands.append(word)
+            elif flag is None:
+                raise self.misuse(f"There is no flag -{name}." + suggest(f"-{name}", (f"-{n}" for n in self._flags)))
+            elif flag.value:
+                found = value if equals else next(rest, None)
+                if found is None:
+                    raise self.misuse(f"-{name} needs a value: -{name}={flag.value}.")
+                self.given.append((name, found))
+            elif equals and value.lower() not in _BOOLEANS:
+                raise self.misuse(f'-{name} is true or false, not "{value}".')
+            else:
+                self.given.append((name, value.lower() or "true"))
+
+    def _count_operands(self, declared: Sequence[str]) -> None:
+        required = [each for each in declared if not each.startswith("[")]
+        if len(self.operands) < len(required):
+            raise self.misuse(f"{required[len(self.operands)].rstrip('.')} is missing.")
+        if len(self.operands) > len(declared) and not any("..." in each for each in declared):
+            raise self.misuse(f'"{self.operands[len(declared)]}" is one argument too many.')

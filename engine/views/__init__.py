@@ -1,0 +1,1 @@
+"""Plans, states, events and diagnostics as text, JSON, Markdown and HTML."""
