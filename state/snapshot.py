@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from language.addresses import InstanceAddress, ProviderAddress
 from language.values.model import Value
@@ -27,6 +28,8 @@ class StoredObject(Struct, frozen=True, gc=False):
     prevent_destroy: bool = False
     identity: bytes = b""
     identity_version: int = 0
+    # The JSON of keys that another tool wrote and we don't know: {"resource": {...}, "instance": {...}}.
+    unknown_keys: bytes = b""
 
 
 class StoredOutput(Struct, frozen=True):
@@ -54,8 +57,13 @@ class Snapshot(Struct):
     # As in the file.
     check_results: list[Any] | None = None
     pending: dict[InstanceAddress, Intent] = field(default_factory=dict)
+    # The JSON text of each top-level key that we don't know.
+    unknown_keys: dict[str, bytes] = field(default_factory=dict)
 
     def copy(self) -> Snapshot:
-        return Snapshot(
-            self.lineage, self.serial, dict(self.objects), dict(self.outputs), self.check_results, dict(self.pending)
-        )
+        return replace(self, objects=dict(self.objects), outputs=dict(self.outputs), pending=dict(self.pending))
+
+    @property
+    def managed_count(self) -> int:
+        """How many real objects it tracks, or may."""
+        return sum(address.resource.mode == "managed" for address in self.objects) + len(self.pending)

@@ -1,0 +1,1 @@
+"""The places where a state can be kept."""
