@@ -28,6 +28,8 @@ class Attribute(Struct, frozen=True):
     deprecated: bool = False
     description: str = ""
     nested: Nested | None = None
+    # Whether the description is Markdown.
+    markdown: bool = False
 
 
 class Nested(Struct, frozen=True):
@@ -54,6 +56,7 @@ class Block(Struct, frozen=True, eq=False, dict=True):
     blocks: dict[str, Nested] = field(default_factory=dict)
     description: str = ""
     deprecated: bool = False
+    markdown: bool = False
 
     @cached_property
     def type(self) -> ObjectType:
@@ -99,6 +102,7 @@ class Signature(Struct, frozen=True):
     variadic: Parameter | None
     returns: Type
     description: str = ""
+    summary: str = ""
 
 
 class ProviderSchema(Struct, frozen=True):
