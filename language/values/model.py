@@ -212,7 +212,9 @@ def type_of(value: Value) -> Type:
 
 def same(first: Value, second: Value) -> bool:
     """Whether two values are identical, in their types, marks and unknown parts too."""
-    return first is second or (type(first) is type(second) and first == second)
+    if type(first) is type(second):
+        return first is second or first == second
+    return (type(first) is Real or type(second) is Real) and first == second
 
 
 def traits(value: Value) -> int:

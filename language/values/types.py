@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache
 
 
 class Type:
@@ -99,3 +100,50 @@ def tuple_of(elements: Iterable[Type]) -> TupleType:
 def object_of(attributes: Mapping[str, Type], optional: frozenset[str] = _NONE_OPTIONAL) -> ObjectType:
     key = (frozenset(attributes.items()), optional)
     return _objects.get(key) or _objects.setdefault(key, ObjectType(dict(sorted(attributes.items())), optional))
+
+
+def conforms(given: Type, wanted: Type) -> bool:
+    """Whether `given` is `wanted`, but for the places where that allows any type."""
+    if given is wanted or wanted is DYNAMIC:
+        return True
+    if given.kind != wanted.kind or not wanted.has_dynamic:
+        return False
+    if isinstance(given, ObjectType) and isinstance(wanted, ObjectType):
+        if given.attributes.keys() != wanted.attributes.keys():
+            return False
+    elif len(parts_of(given)) != len(parts_of(wanted)):
+        return False
+    return all(map(conforms, parts_of(given), parts_of(wanted)))
+
+
+def parts_of(type_: Type) -> Collection[Type]:
+    """The types directly inside a type."""
+    if isinstance(type_, ObjectType):
+        return type_.attributes.values()
+    if isinstance(type_, TupleType):
+        return type_.elements
+    return (type_.element,) if isinstance(type_, CollectionType) else ()
+
+
+def with_parts(type_: Type, parts: Iterable[Type]) -> Type:
+    """A type of the same shape, with other types inside it and no optional attributes."""
+    if isinstance(type_, ObjectType):
+        return object_of(dict(zip(type_.attributes, parts, strict=True)))
+    if isinstance(type_, TupleType):
+        return tuple_of(parts)
+    return COLLECTIONS[type_.kind](*parts) if isinstance(type_, CollectionType) else type_
+
+
+@cache
+def without_optional(type_: Type) -> Type:
+    """The type of the values that a constraint produces."""
+    return with_parts(type_, map(without_optional, parts_of(type_)))
+
+
+def type_name(type_: Type) -> str:
+    """For messages, such as "list of string"."""
+    return f"{type_.kind} of {type_name(type_.element)}" if isinstance(type_, CollectionType) else type_.kind
+
+
+PRIMITIVES = {"string": STRING, "number": NUMBER, "bool": BOOL}
+COLLECTIONS: dict[str, Callable[[Type], Type]] = {"list": list_of, "set": set_of, "map": map_of}
