@@ -25,7 +25,13 @@ SUMMARIES = {
     "providers mirror": "Copy providers into a folder that serves as a mirror",
     "providers schema": "Print the providers' schemas as JSON",
     "refresh": "Update the state to match the real objects",
+    "sandbox delete": "Delete an object behind the engine's back",
+    "sandbox exhaust": "Run out of capacity or quota",
+    "sandbox fail": "Make requests fail with 429, 5xx or a dropped connection",
+    "sandbox grow": "Grow an autoscaled pool, as its autoscaler would",
     "sandbox list": "List what exists in the sandbox",
+    "sandbox preempt": "Take a TPU request's nodes away",
+    "sandbox restore": "End all shortages and failing requests",
     "sandbox serve": "Serve the sandbox's APIs on loopback",
     "show": "Show the state or a saved plan, as text, JSON, Markdown or HTML",
     "state diff": "Show what changed between two snapshots",
@@ -51,7 +57,7 @@ SUMMARIES = {
 }
 MAIN_COMMANDS = ("init", "validate", "plan", "apply", "destroy")
 GROUPS = {
-    "sandbox": "Look at or serve the emulated clouds",
+    "sandbox": "Look at, serve or disturb the emulated clouds",
     "state": "Inspect or edit the state",
     "workspace": "Keep several states for one configuration",
 }

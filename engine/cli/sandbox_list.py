@@ -1,0 +1,28 @@
+from __future__ import annotations
+
+import msgspec
+
+from engine.cli.command import Command, Flag, Invocation
+from engine.cli.sandboxes import open_sandbox
+
+
+def run(invocation: Invocation) -> int:
+    with open_sandbox() as sandbox:
+        objects = sandbox.objects()
+    if invocation.switch("json"):
+        invocation.terminal.line(msgspec.json.format(msgspec.json.encode(objects)).decode())
+    elif not objects:
+        invocation.terminal.line("The sandbox is empty.")
+    else:
+        width = {column: max(len(each[column]) for each in objects) for column in ("type", "name")}
+        rows = (f"{each['type']:{width['type']}}  {each['name']:{width['name']}}  {each['id']}" for each in objects)
+        invocation.terminal.line("\n".join(rows))
+    return 0
+
+
+COMMAND = Command(
+    run=run,
+    example="engine sandbox list -json",
+    description="Shows the type, name and id of each object in this folder's emulated clouds.",
+    flags=(Flag("json", "Print an array of objects with the keys type, id and name."),),
+)

@@ -1,0 +1,15 @@
+"""What the `sandbox` commands share."""
+
+from __future__ import annotations
+
+import os
+
+from engine.cli.command import Flag
+from providers.sandbox import Sandbox
+
+TYPE = Flag("type", "The resource type, where several objects have the name.", "TYPE")
+
+
+def open_sandbox(kubeconfig: str = "") -> Sandbox:
+    """The sandbox that `engine -sandbox` uses in the working directory."""
+    return Sandbox(os.path.join(os.environ.get("TF_DATA_DIR") or ".terraform", "sandbox"), kubeconfig=kubeconfig)

@@ -1,0 +1,1 @@
+"""Scaleway: Kubernetes, VPC, and the parts of Instance and IPAM that pools need."""
