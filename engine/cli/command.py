@@ -60,6 +60,9 @@ class Invocation:
             compact_warnings=self.switch("compact-warnings"),
         )
 
+    def declares(self, name: str) -> bool:
+        return name in self._flags
+
     def texts(self, name: str) -> list[str]:
         return [value for each, value in self.given if each == name]
 

@@ -15,3 +15,35 @@ LOCKING = (
     Flag("lock", "Hold the state's lock. With false, nothing stops two runs from clashing.", default=True),
     Flag("lock-timeout", "Wait this long for the lock, such as 30s.", "DURATION"),
 )
+STATE_FILES = (
+    STATE,
+    Flag("state-out", "Write the state to this file, not the one that was read.", "PATH"),
+    Flag("backup", 'Keep the previous state in this file. "-" keeps none.', "PATH"),
+)
+TARGETING = (
+    Flag("target", "Work only on this address and what it needs. May be repeated.", "ADDRESS"),
+    Flag("exclude", "Leave out this address and what needs it. May be repeated.", "ADDRESS"),
+    Flag("target-file", "Read -target addresses from a file, one on each line.", "PATH"),
+    Flag("exclude-file", "Read -exclude addresses from a file, one on each line.", "PATH"),
+)
+REFRESH = Flag("refresh", "Read the real objects first. With false, trust the state.", default=True)
+ALLOW_DESTROY = Flag(
+    "allow-destroy", "Destroy this address though the state remembers its prevent_destroy. May be repeated.", "ADDRESS"
+)
+# What decides the contents of a plan.
+PLANNING = (
+    Flag("destroy", "Destroy everything that the state holds."),
+    Flag("refresh-only", "Only update the state to match the real objects."),
+    REFRESH,
+    Flag("replace", "Replace this object even if it is unchanged. May be repeated.", "ADDRESS"),
+    *TARGETING,
+    ALLOW_DESTROY,
+)
+# What every command that plans takes.
+RUNNING = (
+    *VARIABLES,
+    *LOCKING,
+    INPUT,
+    PARALLELISM,
+    Flag("json", "Print a stream of JSON events, for programs."),
+)

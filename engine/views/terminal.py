@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TextIO
 
 from engine.views.style import Style
@@ -22,6 +22,10 @@ class Terminal:
         # Scripts set it to drop the hints about what to type next.
         self.in_automation = bool(os.environ.get("TF_IN_AUTOMATION"))
         self.compact_warnings = compact_warnings
+        # Takes the secrets out of a diagnostic, once the run knows of any.
+        self.scrub: Callable[[Diagnostic], Diagnostic] = lambda diagnostic: diagnostic
+        # Where diagnostics go instead, when the output is JSON.
+        self.divert: Callable[[Sequence[Diagnostic]], None] | None = None
 
     def write(self, text: str) -> None:
         _send(sys.stdout, text)
@@ -34,7 +38,10 @@ class Terminal:
 
     def report(self, diagnostics: Iterable[Diagnostic]) -> None:
         """Show errors and warnings on standard error, where they can't spoil what a program reads."""
-        if found := list(diagnostics):
+        found = [self.scrub(each) for each in diagnostics]
+        if self.divert:
+            self.divert(found)
+        elif found:
             from engine.views.diagnostics import render_all
 
             self.write_error(render_all(found, self._error_style, self.compact_warnings))

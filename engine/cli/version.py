@@ -1,0 +1,36 @@
+"""`engine version`"""
+
+from __future__ import annotations
+
+import platform
+import sys
+from importlib.metadata import version
+
+from engine.cli import flags
+from engine.cli.command import Command, Invocation
+from engine.config.versions import TERRAFORM_VERSION
+from engine.views.json_values import dump
+
+
+def run(invocation: Invocation) -> int:
+    machine = platform.machine().lower()
+    system = f"{sys.platform}_{ {'x86_64': 'amd64', 'aarch64': 'arm64'}.get(machine, machine) }"
+    selections: dict[str, str] = {}
+    if invocation.switch("json"):
+        document = {
+            "terraform_version": TERRAFORM_VERSION,
+            "engine_version": version("engine"),
+            "platform": system,
+            "provider_selections": selections,
+            "terraform_outdated": False,
+        }
+        invocation.terminal.line(dump(document, indent=2))
+        return 0
+    # Wrappers such as Terragrunt read the first line to learn which features they may use.
+    lines = [f"Terraform v{TERRAFORM_VERSION} compatible", f"engine v{version('engine')} on {system}"]
+    lines += [f"+ provider {source} v{selected}" for source, selected in selections.items()]
+    invocation.terminal.line("\n".join(lines))
+    return 0
+
+
+COMMAND = Command(run=run, example="engine version -json", flags=(flags.JSON,))

@@ -1,0 +1,168 @@
+"""Finding sensitive values where they carry no mark: in what a provider copied them to, and in messages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from msgspec.structs import replace
+
+from engine.plan import Change, Plan, schema_key
+from language.addresses import quote
+from language.diagnostics import Diagnostic, Source, Span
+from language.values.marks import map_items, mark, strip, unmark
+from language.values.model import SENSITIVE, Keyed, Marked, Null, Object, Sequential, Set, Unknown, Value, traits
+from providers.schema import Block, Schema
+from state.snapshot import Snapshot
+
+# Shorter secrets turn up by chance: under the first length anywhere, under the second inside a longer value.
+_SHORTEST = 4
+_SHORTEST_PART = 6
+
+
+class Secrets:
+    def __init__(self) -> None:
+        # By their first characters, so that a search is linear however many there are.
+        self._texts: dict[str, set[str]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._texts)
+
+    def learn(self, value: Value) -> None:
+        """Remember the strings in the sensitive parts of a value."""
+        self._add(text for part in _sensitive_parts(value) for text in _strings(part))
+
+    def learn_object(self, value: Value, block: Block) -> None:
+        """Only what the object was given counts. What its provider made up, the provider marks where it matters."""
+        for part in _given_secrets(value, block):
+            self._add(_strings(part))
+
+    def learn_plan(self, plan: Plan) -> None:
+        for name, variable in plan.configuration.root.variables.items():
+            if (variable.sensitive or variable.ephemeral) and name in plan.variables:
+                self.learn(mark(plan.variables[name], SENSITIVE))
+        for change in (*plan.changes, *plan.drift):
+            for value in change.before, change.after:
+                if traits(value) & SENSITIVE:
+                    self.learn_object(value, change.schema.block)
+        for value, block in _marked_objects(plan.prior_state, plan.schemas, "data"):
+            self.learn_object(value, block)
+
+    def learn_copies(self, snapshot: Snapshot, schemas: Mapping[tuple[str, str, str], Schema]) -> None:
+        """Remember the secrets that a stored object was given, and that it also holds without a mark."""
+        for value, block in _marked_objects(snapshot, schemas, "data", "managed"):
+            given = Secrets()
+            given.learn_object(value, block)
+            self._add(secret for text in _strings(value) for secret in given._within(text))
+
+    def mask(self, value: Value) -> Value:
+        """A value with every string that holds a secret marked."""
+        return self._mask(value, set()) if self._texts else value
+
+    def mask_objects(self, block: Block, *values: Value) -> list[Value]:
+        """Versions of one object. Its computed attributes are also searched for its own secrets, however short."""
+        parts = [part for value in values if traits(value) & SENSITIVE for part in _given_secrets(value, block)]
+        if not parts and not self._texts:
+            return list(values)
+        own = {(type(each), each) for part in parts for each in (part, *_strings(part)) if not _is_blank(each)}
+        computed = block.holding["computed"]
+        return [
+            map_items(value, lambda name, item: self._mask(item, own if name in computed else set()))
+            for value in values
+        ]
+
+    def mask_change(self, change: Change) -> Change:
+        before, after = self.mask_objects(change.schema.block, change.before, change.after)
+        if before is change.before and after is change.after:
+            return change
+        return replace(change, before=before, after=after)
+
+    def scrub(self, text: str) -> str:
+        """Text for people, with each secret in it replaced."""
+        for secret in sorted(self._found(text), key=len, reverse=True):
+            text = text.replace(secret, "(sensitive value)")
+        return text
+
+    def scrub_diagnostic(self, diagnostic: Diagnostic) -> Diagnostic:
+        """The quoted source is blanked character for character, so that lines and columns stay right."""
+        span = diagnostic.span
+        if span and (found := self._found(span.source.text[max(span.start - 1000, 0) : span.end + 1000])):
+            text = span.source.text
+            for secret in sorted(found, key=len, reverse=True):
+                text = text.replace(secret, "\n".join(["*" * len(line) for line in secret.split("\n")]))
+            span = Span(Source(span.source.name, text), span.start, span.end)
+        return replace(
+            diagnostic, summary=self.scrub(diagnostic.summary), detail=self.scrub(diagnostic.detail), span=span
+        )
+
+    def _add(self, texts: Iterable[str]) -> None:
+        for text in texts:
+            # Messages show a value quoted, and a file's last newline is often dropped.
+            for form in {text, text.strip(), quote(text)[1:-1]}:
+                if len(form) >= _SHORTEST and not form.isspace():
+                    self._texts.setdefault(form[:_SHORTEST], set()).add(form)
+
+    def _found(self, text: str) -> set[str]:
+        if not self._texts:
+            return set()
+        starts = self._texts.keys() & {text[index : index + _SHORTEST] for index in range(len(text))}
+        return {secret for start in starts for secret in self._texts[start] if secret in text}
+
+    def _within(self, text: str) -> list[str]:
+        return [secret for secret in self._found(text) if secret == text or len(secret) >= _SHORTEST_PART]
+
+    def _mask(self, value: Value, own: set[tuple[type, Value]]) -> Value:
+        if own and (type(value), value) in own:
+            return mark(value, SENSITIVE)
+        if isinstance(value, str):
+            return mark(value, SENSITIVE) if self._within(value) else value
+        if isinstance(value, Keyed) and any(map(self._within, value.items if self._texts else ())):
+            return mark(value, SENSITIVE)
+        if isinstance(value, Set):
+            holds_one = any(traits(self._mask(item, own)) & SENSITIVE for item in value.items)
+            return mark(value, SENSITIVE) if holds_one else value
+        return map_items(value, lambda _, item: self._mask(item, own))
+
+
+def _items(value: Value) -> Iterable[Value]:
+    return value.items.values() if isinstance(value, Keyed) else value.items if isinstance(value, Sequential) else ()
+
+
+def _strings(value: Value) -> Iterator[str]:
+    """Those outside the marked parts."""
+    if isinstance(value, str):
+        yield value
+    for item in _items(value):
+        yield from _strings(item)
+
+
+def _is_blank(value: Value) -> bool:
+    return (
+        value == "" or isinstance(value, Null | Unknown) or (isinstance(value, Keyed | Sequential) and not value.items)
+    )
+
+
+def _sensitive_parts(value: Value) -> Iterator[Value]:
+    if isinstance(value, Marked):
+        yield strip(value)
+    elif traits(value) & SENSITIVE:
+        for item in _items(value):
+            yield from _sensitive_parts(item)
+
+
+def _given_secrets(value: Value, block: Block) -> Iterator[Value]:
+    value, _ = unmark(value)
+    for name, item in value.items.items() if isinstance(value, Object) else ():
+        attribute = block.attributes.get(name)
+        if attribute is None or attribute.optional or attribute.required:
+            yield from _sensitive_parts(item)
+
+
+def _marked_objects(
+    snapshot: Snapshot, schemas: Mapping[tuple[str, str, str], Schema], *modes: str
+) -> Iterator[tuple[Value, Block]]:
+    for address, stored in snapshot.objects.items():
+        if stored.sensitive_attributes and address.resource.mode in modes:
+            from engine.stored import stored_value
+
+            if schema := schemas.get(schema_key(stored.provider, address.resource)):
+                yield stored_value(stored, schema), schema.block

@@ -1,0 +1,76 @@
+"""Strings, names and paths as a plan spells them."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from engine.views.style import printable
+from language.addresses import quote
+from language.diagnostics import EngineError
+from language.values import json_codec
+from language.values.model import Marked, Null, Path, Real, Unknown, Value
+
+SENSITIVE_TEXT = "(sensitive value)"
+UNKNOWN_TEXT = "(known after apply)"
+
+
+def quoted(text: str) -> str:
+    if text.isprintable() and '"' not in text and "\\" not in text:
+        return f'"{text}"'
+    # A plan shows values, not templates.
+    return quote(text).replace("$${", "${").replace("%%{", "%{")
+
+
+def scalar(value: Value) -> str | None:
+    """A value on one line, or None for a collection."""
+    if isinstance(value, str):
+        return quoted(value)
+    if isinstance(value, int):
+        return "true" if value is True else "false" if value is False else str(value)
+    if isinstance(value, Unknown):
+        return UNKNOWN_TEXT
+    if isinstance(value, Null):
+        return "null"
+    if isinstance(value, Marked):
+        return SENSITIVE_TEXT
+    if isinstance(value, Real):
+        from language.values.display import display
+
+        return display(value)
+    return None
+
+
+def is_name(text: str) -> bool:
+    return text.replace("-", "_").isidentifier() and text[0] != "-"
+
+
+@lru_cache(maxsize=1024)
+def labels(names: tuple[str, ...], always_quoted: bool = False) -> list[tuple[str, str]]:
+    """Each name in order, with the text that precedes its value: `name = `, aligned with the others."""
+    spelled = {name: name if is_name(name) and not always_quoted else quoted(name) for name in sorted(names)}
+    width = max(map(len, spelled.values()), default=0)
+    return [(name, f"{text:{width}} = ") for name, text in spelled.items()]
+
+
+def path_text(path: Path) -> str:
+    """Such as `taints[0].key`. It stops at a set, whose elements have no name."""
+    text = ""
+    for step in path:
+        if not isinstance(step, str | int):
+            break
+        text += f".{step}" if isinstance(step, str) and is_name(step) else f"[{scalar(step)}]"
+    return text.removeprefix(".")
+
+
+def lines_of(text: str) -> list[str]:
+    return printable(text).removesuffix("\n").split("\n")
+
+
+def embedded_json(text: str) -> Value | None:
+    """The object or array that a string holds as JSON."""
+    if text[:1] not in ("{", "["):
+        return None
+    try:
+        return json_codec.decode_untyped(text.encode())
+    except (EngineError, ValueError, RecursionError):
+        return None

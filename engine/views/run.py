@@ -1,0 +1,63 @@
+"""What a run tells its user as it goes: the part that text and the JSON stream share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from time import monotonic
+
+from engine.events import Event, Finished, Progress, Started
+from engine.explain.secrets import Secrets
+from engine.plan import Plan
+from engine.views.progress import Running
+from engine.views.tally import Tally
+from engine.views.terminal import Terminal
+from language.addresses import InstanceAddress
+from state.snapshot import StoredOutput
+
+
+class RunView(ABC):
+    """An instance is a `Listener`."""
+
+    def __init__(self, terminal: Terminal) -> None:
+        self.terminal = terminal
+        self.secrets = Secrets()
+        terminal.scrub = self.secrets.scrub_diagnostic
+        # Oldest first.
+        self._running: dict[InstanceAddress, Running] = {}
+        self._last_reminded = monotonic()
+
+    def __call__(self, events: Sequence[Event]) -> None:
+        now = monotonic()
+        for event in events:
+            if type(event) is Started:
+                self._running[event.address] = Running(event, now)
+            elif type(event) is Finished:
+                self._running.pop(event.address, None)
+            elif type(event) is Progress and event.address in self._running:
+                self._running[event.address].status = event.status
+        reminders = []
+        if now - self._last_reminded > 0.5:
+            self._last_reminded = now
+            reminders = [each for each in self._running.values() if each.take_reminder()]
+        self._show_events(events, reminders)
+
+    @abstractmethod
+    def _show_events(self, events: Sequence[Event], reminders: Sequence[Running]) -> None: ...
+
+    @abstractmethod
+    def plan(self, plan: Plan) -> None:
+        """`secrets` must have learned the plan."""
+
+    @abstractmethod
+    def applied(self, tally: Tally, destroying: bool) -> None: ...
+
+    @abstractmethod
+    def outputs(self, outputs: Mapping[str, StoredOutput], secrets: Secrets) -> None: ...
+
+    @abstractmethod
+    def note(self, text: str) -> None:
+        """A remark for people."""
+
+    def close(self) -> None:  # noqa: B027
+        """Show what is still held back."""
