@@ -73,9 +73,9 @@ def _same_kind(filled: Keyed | Sequential, original: Keyed | Sequential) -> Valu
         return filled
 
 
-def parse_constraint(expression: Expression) -> Constraint:
-    """A bare `list` or `map` is allowed as the whole constraint, and means one of any type."""
-    if isinstance(expression, Traversal) and expression.root in ("list", "map") and not expression.steps:
+def parse_constraint(expression: Expression, shorthand: bool = True) -> Constraint:
+    """With `shorthand`, as in a variable, the whole constraint may be a bare `list` or `map`, of any type."""
+    if shorthand and isinstance(expression, Traversal) and expression.root in ("list", "map") and not expression.steps:
         return Constraint(COLLECTIONS[expression.root](DYNAMIC))
     return _parse(expression)
 

@@ -1,7 +1,7 @@
 """Numbers: binary floats that round to even, as in cty.
 
-A whole number that its precision holds exactly is a plain `int`. Written numbers have 512 bits, and those that come from
-a machine float have 53. The precision decides how many digits a number prints, so it is part of the result.
+A whole number that its precision holds exactly is a plain `int`. Written numbers have 512 bits, and those that come
+from a machine float have 53. The precision decides how many digits a number prints.
 """
 
 from __future__ import annotations
@@ -14,11 +14,8 @@ from language.diagnostics import EngineError, error
 from language.values.digits import positional, shortest_digits
 
 PRECISION = 512
-# An `int` lies strictly between these.
-HIGHEST_INT = 1 << PRECISION
-LOWEST_INT = -HIGHEST_INT
-
 _FLOAT_PRECISION = 53
+_COUNT_PRECISION = 64
 _MOST_BINARY_DIGITS = 332_200
 _MOST_WRITTEN_DIGITS = 4000
 _INFINITE_EXPONENT = 1 << 40
@@ -92,7 +89,7 @@ def truncate(number: Number) -> int:
 
 def from_int(value: int) -> Number:
     """An integer of any size, rounded if it is beyond 512 bits."""
-    return value if LOWEST_INT < value < HIGHEST_INT else _rounded(value, 0, PRECISION)
+    return value if value.bit_length() <= PRECISION else _rounded(value, 0, PRECISION)
 
 
 def from_float(value: float) -> Number:
@@ -104,6 +101,14 @@ def from_float(value: float) -> Number:
         return _zero(math.copysign(1, value) < 0)
     numerator, denominator = value.as_integer_ratio()
     return _rounded(numerator, 1 - denominator.bit_length(), _FLOAT_PRECISION)
+
+
+def as_counted(number: Number) -> Number:
+    """An operand with the precision of a length or an index, so that `length(a) / length(b)` has 20 digits."""
+    if isinstance(number, Real) or not number:
+        return number
+    zeros = (number & -number).bit_length() - 1
+    return Real(number >> zeros, zeros, max(_COUNT_PRECISION, number.bit_length()))
 
 
 def to_float(number: Number) -> float:
@@ -201,8 +206,7 @@ def multiply(first: Number, second: Number) -> Number:
     return Real(product.mantissa, product.exponent, max(needed, precision_of(first), precision_of(second)))
 
 
-def divide(first: Number, second: Number, precision: int = 0) -> Number:
-    """The quotient has the greater precision of the two, unless one is given."""
+def divide(first: Number, second: Number) -> Number:
     left, left_exponent, left_precision = _parts(first)
     right, right_exponent, right_precision = _parts(second)
     negative = is_negative(first) != is_negative(second)
@@ -212,7 +216,7 @@ def divide(first: Number, second: Number, precision: int = 0) -> Number:
         return _infinity(negative)
     if not left or is_infinite(second):
         return _zero(negative)
-    return _quotient(left, right, left_exponent - right_exponent, precision or max(left_precision, right_precision))
+    return _quotient(left, right, left_exponent - right_exponent, max(left_precision, right_precision))
 
 
 def modulo(first: Number, second: Number) -> Number:

@@ -34,7 +34,6 @@ from language.values.types import (
     ObjectType,
     SetType,
     TupleType,
-    Type,
     conforms,
     type_name,
 )

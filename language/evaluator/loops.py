@@ -1,0 +1,126 @@
+"""`for` expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from language.evaluator.evaluation import HANDLERS, Evaluation, evaluates
+from language.syntax.nodes import Expression, For
+from language.values.marks import mark, unmark
+from language.values.model import UNKNOWN, Keyed, Null, Object, Sequential, Set, Tuple, Unknown, Value, type_of
+from language.values.strings import go_quoted
+from language.values.types import BOOL, DYNAMIC, PRIMITIVES, STRING, Type
+
+_HIDDEN = "The details are hidden, as the loop is over a sensitive value."
+
+
+@evaluates(For)
+def _for(expression: For, run: Evaluation) -> Value:
+    collection, marks = unmark(run.value(expression.collection))
+    if not isinstance(collection, Keyed | Sequential):
+        span, type_ = expression.collection.span, type_of(collection)
+        if isinstance(collection, Null):
+            return run.fail("Iteration over null value", "A for expression can't loop over null.", span)
+        if type_.kind in PRIMITIVES:
+            detail = f"A for expression needs a collection, and this is a {type_.kind}."
+            return run.fail("Iteration over non-iterable value", detail, span)
+        if type_ is DYNAMIC:
+            return mark(UNKNOWN, marks)
+    outer = run.symbols
+    run.symbols = symbols = dict(outer)
+    if run.resolved is None:
+        run.resolved = {}
+    errors = len(run.problems)
+    result = _Loop(expression, run, symbols).over(collection)
+    run.symbols = outer
+    if marks:
+        # Inside the loop the items carry no marks, so a message may have quoted one.
+        run.problems[errors:] = [replace(problem, detail=_HIDDEN) for problem in run.problems[errors:]]
+    return mark(result, marks)
+
+
+class _Loop:
+    __slots__ = ("expression", "known", "marks", "run", "symbols")
+
+    def __init__(self, expression: For, run: Evaluation, symbols: dict[str, Value]) -> None:
+        self.expression = expression
+        self.run = run
+        self.symbols = symbols
+        self.known = True
+        self.marks = 0
+
+    def over(self, collection: Value) -> Value:
+        condition = self.expression.condition
+        if condition and not self._may_hold(condition):
+            return UNKNOWN
+        if isinstance(collection, Unknown):
+            return UNKNOWN
+        key = self.expression.key
+        result = self._object(_entries(collection), key) if key else self._tuple(_entries(collection))
+        return mark(result if self.known else UNKNOWN, self.marks)
+
+    def _may_hold(self, condition: Expression) -> bool:
+        """A condition that is wrong for every item is an error, even if there are no items."""
+        run = self.run
+        self.symbols[self.expression.key_name or ""] = self.symbols[self.expression.value_name] = UNKNOWN
+        errors = len(run.problems)
+        run.required(run.value(condition), BOOL, "Invalid 'for' condition", condition.span)
+        return len(run.problems) == errors
+
+    def _tuple(self, entries: Iterable[tuple[Value, Value]]) -> Value:
+        run, symbols, loop = self.run, self.symbols, self.expression
+        key_name, value_name, condition, body = loop.key_name or "", loop.value_name, loop.condition, loop.value
+        evaluate_body = HANDLERS[type(body)]
+        items = []
+        for symbols[key_name], symbols[value_name] in entries:
+            if condition is None or self._includes(condition):
+                items.append(evaluate_body(body, run))
+        return Tuple(items)
+
+    def _object(self, entries: Iterable[tuple[Value, Value]], key: Expression) -> Value:
+        run, symbols, loop = self.run, self.symbols, self.expression
+        key_name, value_name, condition, body = loop.key_name or "", loop.value_name, loop.condition, loop.value
+        evaluate_key, evaluate_body = HANDLERS[type(key)], HANDLERS[type(body)]
+        items: dict[str, Any] = {}
+        for symbols[key_name], symbols[value_name] in entries:
+            if condition is not None and not self._includes(condition):
+                continue
+            written = evaluate_key(key, run)
+            name = written if type(written) is str else self._settled(written, STRING, "Invalid object key", key)
+            if type(name) is not str:
+                continue
+            value = evaluate_body(body, run)
+            if loop.grouped:
+                items.setdefault(name, []).append(value)
+            elif name not in items:
+                items[name] = value
+            else:
+                shown = "the same key" if self.marks else f"the key {go_quoted(name)}"
+                detail = f"Two items produce {shown}. To group their values, write ... after the value."
+                run.fail("Duplicate object key", detail, key.span)
+        return Object({name: Tuple(group) for name, group in items.items()} if loop.grouped else items)
+
+    def _includes(self, condition: Expression) -> bool:
+        answer = HANDLERS[type(condition)](condition, self.run)
+        if type(answer) is bool:
+            return answer
+        return self._settled(answer, BOOL, "Invalid 'for' condition", condition) is True
+
+    def _settled(self, value: Value, type_: Type, summary: str, written: Expression) -> Value | None:
+        """A key or condition decides the shape of the result, which so takes its marks, or is unknown with it."""
+        converted, marks = self.run.required(value, type_, summary, written.span)
+        self.marks |= marks
+        if converted is None or isinstance(converted, Unknown):
+            self.known = False
+        return converted
+
+
+def _entries(collection: Any) -> Iterable[tuple[Value, Value]]:
+    items = collection.items
+    if isinstance(collection, Keyed):
+        names = sorted(items)
+        return zip(names, map(items.__getitem__, names), strict=True)
+    return zip(items, items, strict=True) if isinstance(collection, Set) else enumerate(items)

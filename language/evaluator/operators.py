@@ -1,0 +1,185 @@
+"""Arithmetic, comparison and logic."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from language.diagnostics import EngineError
+from language.evaluator.evaluation import HANDLERS, Evaluation, evaluates
+from language.syntax.nodes import Binary, Call, Expression, Literal, Parenthesized, Traversal, Unary
+from language.values import numbers
+from language.values.marks import mark, unmark
+from language.values.model import NOT_NULL, Null, Unknown, Value
+from language.values.numbers import Number, compare
+from language.values.operations import UNKNOWN_BOOL, equals
+from language.values.types import BOOL, NUMBER
+from language.values.unknowns import bounds_of
+
+_ARITHMETIC: dict[str, Callable[[Number, Number], Number]] = {
+    "+": numbers.add,
+    "-": numbers.subtract,
+    "*": numbers.multiply,
+    "/": numbers.divide,
+    "%": numbers.modulo,
+}
+_ON_INTS: dict[str, Callable[[int, int], Value]] = {
+    **{symbol: function for symbol, function in _ARITHMETIC.items() if symbol != "/"},
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_COUNTING_FUNCTIONS = ("length", "index", "parseint", "signum")
+_UNKNOWN_NUMBER = Unknown(NUMBER, NOT_NULL)
+
+
+@evaluates(Unary)
+def _unary(expression: Unary, run: Evaluation) -> Value:
+    errors = len(run.problems)
+    written = expression.operand
+    value = HANDLERS[type(written)](written, run)
+    type_ = BOOL if expression.operator == "!" else NUMBER
+    if type(value) is bool and type_ is BOOL and not run.problems:
+        return not value
+    operand: Any
+    operand, marks = run.required(value, type_, "Invalid operand", written.span)
+    if len(run.problems) > errors:
+        return Unknown(type_)
+    if isinstance(operand, Unknown):
+        return mark(Unknown(type_, NOT_NULL), marks)
+    return mark(not operand if type_ is BOOL else numbers.negate(operand), marks)
+
+
+@evaluates(Binary)
+def _binary(expression: Binary, run: Evaluation) -> Value:
+    errors = len(run.problems)
+    first = expression.left
+    if type(first) is not Binary:
+        return _apply(expression, HANDLERS[type(first)](first, run), errors, run)
+    # A chain of operators leans left, and may be of any length.
+    chain = [expression]
+    while type(first) is Binary:
+        chain.append(first)
+        first = first.left
+    value = HANDLERS[type(first)](first, run)
+    for link in reversed(chain):
+        value = _apply(link, value, errors, run)
+    return value
+
+
+def _apply(expression: Binary, left: Value, errors: int, run: Evaluation) -> Value:
+    """`errors` is how many there were before the left side was evaluated."""
+    symbol, written = expression.operator, expression.right
+    if symbol == "&&" or symbol == "||":
+        return _logic(expression, left, errors, run)
+    right = written.value if type(written) is Literal else HANDLERS[type(written)](written, run)
+    result_type = NUMBER if symbol in _ARITHMETIC else BOOL
+    try:
+        if len(run.problems) == errors:
+            if type(left) is int and type(right) is int and symbol != "/":
+                return _ON_INTS[symbol](left, right)
+            if symbol == "==" or symbol == "!=":
+                answer = left == right if type(left) is str and type(right) is str else equals(left, right)
+                return answer if symbol == "==" else _negated(answer)
+        if symbol == "==" or symbol == "!=":
+            return Unknown(BOOL)
+        first, first_marks = run.required(left, NUMBER, "Invalid operand", expression.left.span)
+        second, second_marks = run.required(right, NUMBER, "Invalid operand", written.span)
+        if len(run.problems) > errors:
+            return Unknown(result_type)
+        result = _arithmetic(expression, first, second) if result_type is NUMBER else _ordering(symbol, first, second)
+    except EngineError as problem:
+        return run.report(problem, expression.span, Unknown(result_type))
+    return mark(result, first_marks | second_marks)
+
+
+def _negated(answer: Value) -> Value:
+    if type(answer) is bool:
+        return not answer
+    bare, marks = unmark(answer)
+    return mark(not bare, marks) if type(bare) is bool else answer
+
+
+def _arithmetic(expression: Binary, first: Any, second: Any) -> Value:
+    if isinstance(first, Unknown) or isinstance(second, Unknown):
+        return _UNKNOWN_NUMBER
+    if expression.operator == "/" or type(first) is not type(second):
+        first = numbers.as_counted(first) if _is_count(expression.left) else first
+        second = numbers.as_counted(second) if _is_count(expression.right) else second
+    return _ARITHMETIC[expression.operator](first, second)
+
+
+def _is_count(expression: Expression) -> bool:
+    """Whether a whole number is one that cty holds in 64 bits, which an `int` has no way to remember."""
+    while isinstance(expression, Binary | Parenthesized | Unary):
+        if isinstance(expression, Binary):
+            if not _is_count(expression.right):
+                return False
+            expression = expression.left
+        else:
+            expression = expression.inner if isinstance(expression, Parenthesized) else expression.operand
+    if isinstance(expression, Call):
+        return expression.name in _COUNTING_FUNCTIONS
+    return isinstance(expression, Traversal) and expression.root == "count"
+
+
+def _ordering(symbol: str, first: Any, second: Any) -> Value:
+    if symbol[0] == ">":
+        first, second = second, first
+    less = _is_less(first, second)
+    if len(symbol) == 1 or less is True:
+        return less
+    equal = equals(first, second)
+    return less if equal is False else equal
+
+
+def _is_less(first: Any, second: Any) -> Value:
+    if not isinstance(first, Unknown) and not isinstance(second, Unknown):
+        return compare(first, second) < 0
+    one, two = bounds_of(first), bounds_of(second)
+    if one.upper and two.lower and compare(one.upper[0], two.lower[0]) < 0:
+        return True
+    if one.lower and two.upper and compare(one.lower[0], two.upper[0]) > 0:
+        return False
+    return UNKNOWN_BOOL
+
+
+def _logic(expression: Binary, left: Value, errors: int, run: Evaluation) -> Value:
+    """Either side can settle the answer, and the other's errors are then dropped. Its type and marks still count."""
+    deciding = expression.operator == "||"
+    right, right_problems = run.attempt(expression.right, quiet=left is deciding)
+    if type(left) is bool and type(right) is bool and not right_problems and len(run.problems) == errors:
+        return left or right if deciding else left and right
+    left_problems = run.problems[errors:]
+    first = run.converted(left, BOOL, "Invalid operand", expression.left.span)
+    second = run.converted(right, BOOL, "Invalid operand", expression.right.span)
+    if first is None or second is None:
+        run.problems += right_problems
+        return Unknown(BOOL)
+    (first, first_marks), (second, second_marks) = unmark(first), unmark(second)
+    one, two = _truth(first), _truth(second)
+    answer: Value = UNKNOWN_BOOL
+    if one is None and two is None and left_problems:
+        kept = left_problems + right_problems
+    elif one is deciding or two is deciding:
+        answer, kept = deciding, left_problems if one is deciding else right_problems
+    elif one is None or two is None:
+        kept = left_problems if one is None else right_problems
+    else:
+        answer, kept = not deciding, left_problems + right_problems
+        if not kept and (isinstance(first, Null) or isinstance(second, Null)):
+            side = expression.left if isinstance(first, Null) else expression.right
+            return run.fail(
+                "Invalid operand", "A bool is required here, but this value is null.", side.span, Unknown(BOOL)
+            )
+    run.problems[errors:] = kept
+    return mark(answer, first_marks | second_marks)
+
+
+def _truth(value: Value) -> bool | None:
+    """None if it is unknown. Where it can settle an answer, null counts as false."""
+    return None if isinstance(value, Unknown) else value is True
