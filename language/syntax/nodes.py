@@ -65,7 +65,9 @@ class Unary(Expression):
     operand: Expression
 
 
-class Binary(Expression):
+class Binary(Expression, gc=True):
+    """A chain leans left and may be of any length, so walk it with a loop. Without `gc`, freeing it would recurse."""
+
     operator: str
     left: Expression
     right: Expression
@@ -125,6 +127,8 @@ class Attribute(Struct, eq=False, gc=False):
     span: Span
     name: str
     expression: Expression
+    # JSON can't tell blocks from attributes: there, all are attributes until a reader names the blocks.
+    is_json: bool = False
 
 
 class Block(Struct, eq=False, gc=False):
@@ -137,9 +141,10 @@ class Block(Struct, eq=False, gc=False):
 
 
 class Body(Struct, eq=False, gc=False):
-    """JSON syntax can't tell blocks from attributes: there, all are attributes until a reader names the blocks."""
-
     span: Span
     attributes: dict[str, Attribute]
     blocks: tuple[Block, ...]
-    is_json: bool = False
+    # JSON properties that use a name again, as blocks may.
+    repeats: tuple[Attribute, ...] = ()
+    # Where a reader that comes back often keeps what it has worked out.
+    memo: object = None
