@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any, TypeAlias
+from typing import TypeAlias
+from urllib.parse import unquote
 
 from msgspec import Struct, field
 
@@ -25,9 +26,9 @@ class World(Struct):
     def timestamp(self, later: float = 0) -> str:
         return datetime.fromtimestamp(self.now + later, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
-    def begin_change(self, record: Record) -> None:
-        """Store a record, and have its kind settle it after the delay."""
-        record.due = self.now + self.delay
+    def begin_change(self, record: Record, seconds: float | None = None) -> None:
+        """Store a record, and have its kind settle it after `seconds`, or else the delay."""
+        record.due = self.now + (self.delay if seconds is None else seconds)
         self.store.put(record)
 
 
@@ -75,16 +76,16 @@ class Routes:
 
     def on(self, method: str, path: str) -> Callable[[Handler], Handler]:
         def add(handler: Handler) -> Handler:
-            pattern = re.compile(re.sub(r"\{\w+\}", "([^/:]+)", self._prefix + path))
+            pattern = re.compile(re.sub(r"\{\w+\}", "([^/]+)", self._prefix + path))
             self._table.setdefault(method, []).append((pattern, handler))
             return handler
 
         return add
 
-    def match(self, method: str, path: str) -> tuple[Handler, tuple[Any, ...]] | None:
+    def match(self, method: str, path: str) -> tuple[Handler, list[str]] | None:
         for pattern, handler in self._table.get(method, ()):
             if found := pattern.fullmatch(path):
-                return handler, found.groups()
+                return handler, [unquote(each) for each in found.groups()]
         return None
 
 
@@ -108,6 +109,8 @@ class Cloud(Struct, kw_only=True):
     # An error with an HTTP status and a message.
     refuse: Callable[[int, str], Refusal]
     refuse_field: Callable[[BadField], Refusal]
+    # The standard spelling of a query parameter's name.
+    parameter_name: Callable[[str], str] = str
 
 
 def remove_alone(world: World, record: Record) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Self
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import parse_qsl
 
 import msgspec
 
@@ -25,6 +25,9 @@ DEFAULT_DELAY = 1.0
 # The first segments of each cloud's paths. A cloud's name also begins the names of its kinds.
 _SEGMENTS = {
     "scaleway": ("k8s", "vpc", "instance", "ipam", "metadata"),
+    "google": ("v2alpha1", "v1", "token"),
+    "yandex": ("managed-kubernetes", "operations", "iam", "endpoints"),
+    "portainer": ("api",),
 }
 _CLOUD_OF_SEGMENT = {segment: name for name, segments in _SEGMENTS.items() for segment in segments}
 
@@ -93,7 +96,9 @@ class Sandbox:
         if name is None:
             return Reply(404, {"message": f"The sandbox has no API at {path}."})
         cloud = cloud_named(name)
-        request = Request(method, unquote(path), dict(parse_qsl(query)), headers, {})
+        request = Request(
+            method, path, {cloud.parameter_name(key): text for key, text in parse_qsl(query)}, headers, {}
+        )
         with self.world() as world:
             fault = draw_fault(world.store, method, path)
             if fault is None:

@@ -2,6 +2,7 @@
 
 A shape is `str`, `bool`, `int` or `float`; `[shape]` for a list; `{str: shape}` for a map; a dict of shapes for an
 object; a tuple of names for an enumeration; or a function that checks a value and returns its standard form.
+Protobuf numbers an enumeration from 1, and "" stands for a number that it skips.
 """
 
 from __future__ import annotations
@@ -31,8 +32,10 @@ def conform(shape: Any, value: Any, protobuf: bool = False, path: str = "") -> A
             raise BadField(path, "must be a list", "format")
         return [conform(shape[0], item, protobuf, f"{path}[{index}]") for index, item in enumerate(value)]
     if isinstance(shape, tuple):
-        if value not in shape:
-            raise BadField(path, f"must be one of {', '.join(shape)}")
+        if protobuf and type(value) is int and 0 < value <= len(shape):
+            value = shape[value - 1]
+        if not value or value not in shape:
+            raise BadField(path, f"must be one of {', '.join(filter(None, shape))}")
         return value
     if shape not in _WORDS:
         return shape(value, path)
@@ -58,8 +61,8 @@ def _members(shape: Json, value: Json, protobuf: bool, path: str) -> Json:
 
 def _is_unset(shape: Any, value: Any) -> bool:
     """Clients send an enumeration's zero value for one that wasn't given."""
-    pattern = r"|unknown_\w+|default_volume_type|\w+_UNSPECIFIED"
-    return isinstance(shape, tuple) and isinstance(value, str) and bool(re.fullmatch(pattern, value))
+    pattern = r"|0|unknown_\w+|default_volume_type|\w+_UNSPECIFIED"
+    return isinstance(shape, tuple) and bool(re.fullmatch(pattern, str(value)))
 
 
 def _is_zero(shape: Any, value: Any) -> bool:

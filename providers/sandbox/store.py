@@ -87,6 +87,11 @@ class Store:
         """The records of a kind with this `id`, `name` or `parent`, oldest first."""
         return self._select(f"{_matching(columns)} ORDER BY rowid", kind, *columns.values())
 
+    def search(self, kind: str, text: str) -> list[Record]:
+        """The records of a kind whose names hold `text`, oldest first."""
+        rows = "SELECT rowid FROM records INDEXED BY by_name WHERE kind = ? AND instr(name, ?)"
+        return self._select(f"rowid IN ({rows}) ORDER BY rowid", kind, text)
+
     def count(self, kind: str, **columns: str) -> int:
         found = self._run(f"SELECT count(*) FROM records WHERE {_matching(columns)}", kind, *columns.values())
         return int(found.fetchone()[0])

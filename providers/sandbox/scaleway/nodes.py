@@ -33,8 +33,8 @@ def _get(world: World, request: Request, region: str, id: str) -> Json:
 
 @ROUTES.on("GET", "/ipam/v1/regions/{region}/ips")
 def _list_addresses(world: World, request: Request, region: str) -> Json:
-    named = {"name": request.query["resource_name"]} if "resource_name" in request.query else {}
-    addresses = [each for node in world.store.find(NODE, **named) for each in node.notes["addresses"]]
+    named = world.store.search(NODE, request.query.get("resource_name", ""))
+    addresses = [each for node in named for each in node.notes["addresses"]]
     network = request.query.get("private_network_id")
     if network:
         subnets = [subnet["id"] for subnet in api.fetch(world, NETWORK, region, network).body["subnets"]]

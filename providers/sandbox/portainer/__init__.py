@@ -1,0 +1,1 @@
+"""Portainer Business Edition: signing in, and the GPUs of a Kubernetes environment."""

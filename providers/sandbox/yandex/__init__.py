@@ -1,0 +1,1 @@
+"""Yandex Cloud: Managed Kubernetes node groups, operations and IAM tokens."""
