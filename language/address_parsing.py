@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 _Segment = tuple[str, Key]
 
 # Nearly every address is this plain, and needs no parser.
-_plain_segment = re.compile(r'([A-Za-z_][-\w]*)(?:\[(?:(\d{1,18})|"([ !#&-\[\]-~]*)")\])?(?:\.(?!\Z)|\Z)', re.ASCII).match
+_plain_segment = re.compile(
+    r'([A-Za-z_][-\w]*)(?:\[(?:(\d{1,18})|"([ !#&-\[\]-~]*)")\])?(?:\.(?!\Z)|\Z)', re.ASCII
+).match
 _PREFIXES: dict[str, Mode] = {"data": "data", "ephemeral": "ephemeral", "resource": "managed"}
 _SHAPE = 'An address looks like TYPE.NAME, TYPE.NAME[0], data.TYPE.NAME["key"] or module.NAME.TYPE.NAME.'
 
@@ -81,7 +83,9 @@ def parse_provider_source(text: str) -> ProviderSource:
             detail = f'In "{text}", "{part}" may hold only letters, digits and single dashes between them.'
             raise error("Invalid provider source", detail)
     if type_.startswith("terraform-"):
-        raise error("Invalid provider source", f'In "{text}", leave "terraform-" or "terraform-provider-" off the type.')
+        raise error(
+            "Invalid provider source", f'In "{text}", leave "terraform-" or "terraform-provider-" off the type.'
+        )
     return ProviderSource(hostname.removesuffix(":443"), namespace, type_)
 
 

@@ -83,6 +83,8 @@ class ProviderBlock(Declaration):
     # Without the meta-arguments.
     body: Body
     repetition: Repetition | None = None
+    # The deprecated argument. It is also added to the provider's requirement.
+    version: str = ""
 
 
 class Requirement(Declaration):
@@ -91,6 +93,8 @@ class Requirement(Declaration):
     names_host: bool = False
     version: str = ""
     aliases: tuple[str, ...] = ()
+    # Whether `required_providers` names it, as calling its functions requires.
+    declared: bool = False
 
 
 class Provisioner(Declaration):
@@ -136,6 +140,10 @@ class ModuleCall(Declaration):
     depends_on: tuple[Traversal, ...] = ()
     # By the name inside the child. None where it isn't written, and default configurations are inherited.
     providers: dict[ProviderName, ProviderReference] | None = None
+    # The source and version where they use variables. A loaded configuration has their values above.
+    computed: tuple[Expression, Expression | None] | None = None
+    # Whether using the child's deprecated variables and outputs goes without a warning.
+    ignore_deprecations: bool = False
 
 
 class Check(Declaration):

@@ -9,12 +9,12 @@ import re
 
 from language.diagnostics import Span
 from language.syntax import nodes, templates
-from language.syntax.lexicon import NAME, NUMBER, normalized
+from language.syntax.lexicon import NAME, NUMBER
 from language.syntax.limits import SHALLOW, allow_depth
 from language.syntax.nodes import Expression, Literal, Step, Traversal
-from language.syntax.scanner import Scanner, next_item
-from language.values import numbers
+from language.syntax.scanner import Scanner, next_item, number
 from language.values.model import NULL, Value
+from language.values.strings import normalized
 
 _operand = re.compile(rf'[ \t]*+(?:("[^"\\$%\r\n]*+")|({NAME})|({NUMBER})|([-!"\[{{(]|<<))').match
 _STRING, _NAME, _NUMBER = 1, 2, 3
@@ -26,8 +26,6 @@ _ATTRIBUTE, _SPACE, _OPERATOR = 1, 2, 3
 _KEYWORDS: dict[str, Value] = {"true": True, "false": False, "null": NULL}
 _LEVELS = ["?", "||", "&&", "== !=", "< <= > >=", "+ -", "* / %"]
 _PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators.split()}
-# Any whole number of this many digits is exact in 512 bits.
-_EXACT_DIGITS = 150
 
 
 class ExpressionParser(Scanner):
@@ -53,7 +51,8 @@ class ExpressionParser(Scanner):
                     self.check_name(token, start)
                 node = Traversal(Span(source, start, end), token, ())
         elif kind == _NUMBER:
-            node = Literal(Span(source, start, end), self._number(token, start))
+            span = Span(source, start, end)
+            node = Literal(span, number(token, span))
         else:
             node = self._compound(token, start, multiline, depth + 1)
             end = node.span.end
@@ -87,14 +86,6 @@ class ExpressionParser(Scanner):
             return None
         after = _follower(self.text, self.skip(found.start(), multiline))
         return after if after and after.lastindex != _SPACE else None
-
-    def _number(self, token: str, at: int) -> Value:
-        if len(token) <= _EXACT_DIGITS and token.isdigit():
-            return int(token)
-        number = numbers.parse(token)
-        if number is None:
-            raise self.fail("Invalid number", "This can't be read as a number.", at, at + len(token))
-        return number
 
     def _compound(self, token: str, start: int, multiline: bool, depth: int) -> Expression:
         if token == "{":
@@ -184,7 +175,8 @@ class ExpressionParser(Scanner):
             if "." in digits:
                 detail = "Two indexes in a row can't be written with dots. Write them as [0][1]."
                 raise self.fail("Invalid index", detail, at, found.end())
-            return Step(Span(self.source, dot, found.end()), self._number(digits, at), False)
+            span = Span(self.source, dot, found.end())
+            return Step(span, number(digits, span), False)
         name = self.name(at, "an attribute name after the dot")
         return Step(Span(self.source, dot, at + len(name)), normalized(name), True)
 
@@ -291,7 +283,9 @@ class ExpressionParser(Scanner):
             at = condition.span.end
         span = Span(self.source, start, self.past(closer, at, "to close the for expression"))
         if (key is None) == (closer == "}") or (grouped and key is None):
-            detail = 'Write [for … : value] for a tuple, and {for … : key => value} for an object, which "..." may group.'
+            detail = (
+                'Write [for … : value] for a tuple, and {for … : key => value} for an object, which "..." may group.'
+            )
             raise self.fail("Invalid for expression", detail, (key or value).span.start, value.span.end)
         return nodes.For(span, key_name, value_name, collection, key, value, condition, grouped)
 

@@ -6,12 +6,11 @@ import re
 from json import JSONDecodeError, JSONDecoder
 
 from language.diagnostics import EngineError, Source, Span, error
-from language.syntax.lexicon import normalized
 from language.syntax.limits import SHALLOW, allow_depth
 from language.syntax.nodes import Expression, Literal, ObjectConstructor, TupleConstructor
-from language.syntax.scanner import always_matching
-from language.values import numbers
+from language.syntax.scanner import always_matching, number
 from language.values.model import NULL, Value
+from language.values.strings import normalized
 
 _token = always_matching(
     r'[ \t\r\n]*+(?:("[^"\\\0-\x1f]*+")|(-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?)|([a-zA-Z]++|.?))'
@@ -35,8 +34,8 @@ def _value(source: Source, token: re.Match[str], depth: int) -> Expression:
     span = Span(source, *token.span(kind))
     if kind == _PLAIN_STRING:
         return Literal(span, normalized(text[1:-1]))
-    if kind == _NUMBER and (number := numbers.parse(text)) is not None:
-        return Literal(span, number)
+    if kind == _NUMBER:
+        return Literal(span, number(text, span))
     if text in _KEYWORDS:
         return Literal(span, _KEYWORDS[text])
     if text == '"':

@@ -22,15 +22,6 @@ def is_name(text: str) -> bool:
     return text.replace("-", "_").isidentifier() and text[0] != "-"
 
 
-def normalized(text: str) -> str:
-    """Every string value is in Unicode's composed form."""
-    if text.isascii():
-        return text
-    from unicodedata import normalize
-
-    return normalize("NFC", text)
-
-
 def heredoc_closer(marker: str) -> re.Pattern[str]:
     """Matches the line that ends a heredoc, without its line ending."""
     return re.compile(rf"[^\S\n]*{re.escape(marker)}[^\S\n]*?(?=\r?\n|\Z)")

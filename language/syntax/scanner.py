@@ -8,6 +8,7 @@ from typing import TypeAlias, cast
 
 from language.diagnostics import EngineError, Source, Span, error
 from language.syntax.lexicon import ANY_SPACE, INLINE_SPACE, LINE_COMMENT, NAME, is_name
+from language.values import numbers
 
 Matcher: TypeAlias = Callable[[str, int], re.Match[str]]
 
@@ -94,6 +95,16 @@ class Scanner:
             found = f'"{word[:40]}"' if is_name(word) else _character(character)
         detail = f"Expected {wanted}, but found {found}. {_HINTS.get(character, '')}".rstrip()
         return self.fail("Invalid syntax", detail, at, at + max(len(word), 1))
+
+
+def number(token: str, span: Span) -> numbers.Number:
+    try:
+        value = numbers.parse(token)
+    except EngineError as failure:
+        raise failure.at(span) from None
+    if value is None:
+        raise error("Invalid number", "This can't be read as a number.", span)
+    return value
 
 
 def _character(character: str) -> str:

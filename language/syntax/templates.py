@@ -10,10 +10,11 @@ from msgspec import Struct
 
 from language.diagnostics import Span, error
 from language.syntax import nodes
-from language.syntax.lexicon import HEREDOC_OPENER, LINE_TEXT, QUOTED_TEXT, WHITE_SPACE, heredoc_closer, normalized
+from language.syntax.lexicon import HEREDOC_OPENER, LINE_TEXT, QUOTED_TEXT, WHITE_SPACE, heredoc_closer
 from language.syntax.limits import allow_depth
 from language.syntax.nodes import Expression, Literal
 from language.syntax.scanner import Matcher, always_matching
+from language.values.strings import normalized
 
 if TYPE_CHECKING:
     from language.syntax.expressions import ExpressionParser

@@ -1,0 +1,127 @@
+"""Evaluating a body into the object that a provider's schema describes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from engine.config.content import reason
+from engine.config.layout import Child, Layout, Loop, collect, layout_of
+from language.diagnostics import Diagnostic, EngineError, error
+from language.evaluator import Scope, evaluate
+from language.syntax.nodes import Body, Expression
+from language.values.convert import convert
+from language.values.marks import map_items, mark, unmark
+from language.values.model import Keyed, Null, Object, Sequential, Set, Unknown, Value, type_of
+from language.values.types import BOOL, DYNAMIC, NUMBER, STRING, Type
+from providers.schema import Block, Nested
+
+
+def decode(body: Body, block: Block, scope: Scope, symbols: Mapping[str, Value] = {}) -> Value:
+    errors: list[Diagnostic] = []
+    value = _object(layout_of(body, block), scope, symbols, errors)
+    if errors:
+        raise EngineError(*dict.fromkeys(errors))
+    return value
+
+
+def _object(layout: Layout, scope: Scope, symbols: Mapping[str, Value], errors: list[Diagnostic]) -> Value:
+    errors += layout.errors
+    items = layout.absent.copy()
+    for name, expression, type_, read_only in layout.arguments:
+        try:
+            value = evaluate(expression, scope, symbols)
+            items[name] = value if type_ is DYNAMIC else _converted(value, type_, name, expression)
+            if read_only and not isinstance(unmark(value)[0], Null | Unknown):
+                raise error("Read-only attribute", f'Only the provider can set "{name}".', expression.span)
+        except EngineError as failure:
+            errors += failure.diagnostics
+    for name, (nested, children) in layout.children.items():
+        try:
+            items[name] = _blocks(name, nested, children, layout, scope, symbols, errors)
+        except EngineError as failure:
+            errors += failure.diagnostics
+    return Object(items)
+
+
+def _converted(value: Value, type_: Type, name: str, expression: Expression) -> Value:
+    try:
+        return convert(value, type_)
+    except EngineError as failure:
+        raise error(f'Invalid value for "{name}"', reason(failure), expression.span) from None
+
+
+def _blocks(
+    name: str,
+    nested: Nested,
+    children: list[Child],
+    parent: Layout,
+    scope: Scope,
+    symbols: Mapping[str, Value],
+    errors: list[Diagnostic],
+) -> Value:
+    values: list[Value] = []
+    labels: list[str] = []
+    origins: list[Child] = []
+    is_known = True
+    for child in children:
+        loop = child.loop
+        if loop is None:
+            values.append(_object(child.layout, scope, symbols, errors))
+            labels.append(child.label)
+            origins.append(child)
+            continue
+        collection, marks = unmark(evaluate(loop.for_each, scope, symbols))
+        elements = _elements(collection, loop.for_each)
+        if isinstance(collection, Unknown):
+            is_known = False
+            errors += child.layout.errors
+        for key, element in elements:
+            inner = {**symbols, loop.iterator: Object({"key": key, "value": element})}
+            value = _object(child.layout, scope, inner, errors)
+            values.append(_marked(value, marks) if marks else value)
+            labels.append(_label(loop, scope, inner))
+            origins.append(child)
+    if not is_known:
+        return Unknown(nested.type)
+    _check_count(name, nested, origins, labels, parent)
+    return collect(nested, values, labels)
+
+
+def _marked(value: Value, marks: int) -> Value:
+    return mark(map_items(value, lambda _, item: item if isinstance(item, Null) else mark(item, marks)), marks)
+
+
+def _elements(collection: Value, for_each: Expression) -> Iterable[tuple[Value, Value]]:
+    if isinstance(collection, Keyed):
+        return sorted(collection.items.items())
+    if isinstance(collection, Set):
+        return zip(collection.items, collection.items, strict=True)
+    if isinstance(collection, Sequential):
+        return enumerate(collection.items)
+    if isinstance(collection, Unknown) and collection.type not in (STRING, NUMBER, BOOL):
+        return ()
+    found = "null" if isinstance(collection, Null) else f"a {type_of(collection)!r}"
+    raise error("Invalid dynamic for_each", f"It must be a list, set or map, and this is {found}.", for_each.span)
+
+
+def _label(loop: Loop, scope: Scope, symbols: Mapping[str, Value]) -> str:
+    if loop.label is None:
+        return ""
+    label = _converted(evaluate(loop.label, scope, symbols), STRING, "labels", loop.label)
+    if not isinstance(label, str):
+        raise error("Invalid dynamic block label", "It can't be null, unknown or sensitive.", loop.label.span)
+    return label
+
+
+def _check_count(name: str, nested: Nested, origins: list[Child], labels: list[str], parent: Layout) -> None:
+    most = 1 if nested.nesting in ("single", "group") else nested.max_items
+    if len(origins) < nested.min_items:
+        raise error(f"Too few {name} blocks", f"There must be at least {nested.min_items}.", parent.brace)
+    if most and len(origins) > most:
+        raise error(f"Too many {name} blocks", f"There may be at most {most}.", origins[most].span)
+    if nested.nesting == "map":
+        seen = set()
+        for label, origin in zip(labels, origins, strict=True):
+            if label in seen:
+                raise error(f"Duplicate {name} block", f'There is already one labelled "{label}".', origin.span)
+            seen.add(label)

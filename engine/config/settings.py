@@ -1,0 +1,77 @@
+"""`terraform` blocks."""
+
+from __future__ import annotations
+
+from engine.config.content import OPEN, Content, Report, Shape
+from engine.config.meta import check_provider_name
+from engine.config.model import Module
+from engine.config.provider_blocks import read_requirements, version_constraint
+from engine.config.versions import OPENTOFU_VERSION, TERRAFORM_VERSION, parse_constraints, parse_version
+from language.diagnostics import error
+from language.syntax.nodes import Attribute, Block, Traversal
+
+_SETTINGS = Shape(
+    "required_version experiments language",
+    {"backend": "TYPE", "required_providers": "", "provider_meta": "PROVIDER", "encryption": ""},
+    refused={
+        "cloud": "HCP Terraform is not supported. Keep the state in one of the backends.",
+        "state_store": "State stores in providers are not supported. Keep the state in one of the backends.",
+    },
+)
+
+
+def read_settings(module: Module, primary: list[Block], overrides: list[Block], report: Report) -> None:
+    """Raises at once if the module asks for another version, since that may explain any other error."""
+    contents = [Content(block.body, _SETTINGS, report) for block in (*primary, *overrides)]
+    groups = [contents[: len(primary)], *([each] for each in contents[len(primary) :])]
+    versions: list[Attribute] = []
+    for group in groups:
+        versions = [found for each in group if (found := each.attributes.get("required_version"))] or versions
+        _read_group(module, group, report)
+    unmet = Report()
+    for attribute in versions:
+        unmet.attempt(_check_version, attribute)
+    unmet.raise_errors()
+
+
+def _read_group(module: Module, group: list[Content], report: Report) -> None:
+    """Each thing may be set once within a group, and then replaces what an earlier group said."""
+    seen: dict[tuple[str, ...], Block] = {}
+    for content in group:
+        _check_edition(content)
+        for block in content.blocks:
+            first = seen.setdefault(
+                (block.type, *block.labels) if block.type == "provider_meta" else (block.type,), block
+            )
+            if first is not block:
+                report.error(f"Duplicate {block.type} block", f"There is already one at {first.span}.", block.span)
+            elif block.type == "required_providers":
+                module.requirements |= read_requirements(block, report)
+            else:
+                block = Block(block.span, block.type, block.labels, Content(block.body, OPEN, report).rest())
+                if block.type == "backend":
+                    module.backend = block
+                elif block.type == "encryption":
+                    module.encryption = block
+                else:
+                    report.attempt(check_provider_name, block.labels[0], block.span)
+                    module.provider_meta[block.labels[0]] = block.body
+
+
+def _check_edition(content: Content) -> None:
+    for experiment in content.items("experiments"):
+        content.report.error("Experiments are not supported", f"Remove {experiment.span.text}.", experiment.span)
+    edition = content.syntax("language")
+    if edition and not (isinstance(edition, Traversal) and edition.root == "TF2021" and not edition.steps):
+        content.report.error("Unsupported language edition", "The only edition is TF2021.", edition.span)
+
+
+def _check_version(attribute: Attribute) -> None:
+    text = version_constraint(attribute.expression)
+    constraints = parse_constraints(text)
+    if not any(constraints.allows(parse_version(each)) for each in (TERRAFORM_VERSION, OPENTOFU_VERSION)):
+        detail = (
+            f'The module asks for "{text}". This engine stands in for Terraform {TERRAFORM_VERSION} and '
+            f"OpenTofu {OPENTOFU_VERSION}, and neither is allowed."
+        )
+        raise error("Unsupported version", detail, attribute.span)
