@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -75,7 +76,7 @@ def _index(expression: Index, run: Evaluation) -> Value:
 
 def _follow(value: Value, steps: Iterable[Step], run: Evaluation) -> Value:
     for step in steps:
-        key = step.key
+        key: Any = step.key
         if (type(value) is Object or type(value) is Map) and key in value.items:
             value = value.items[key]
             continue

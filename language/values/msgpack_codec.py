@@ -32,7 +32,7 @@ def decode(data: bytes, type_: Type) -> Value:
     return _READERS.of(type_)(_loads(data))
 
 
-def _loads(data: bytes | bytearray | memoryview) -> Any:
+def _loads(data: bytes) -> Any:
     try:
         return _DECODER.decode(data)
     except (msgspec.DecodeError, UnicodeError) as problem:
@@ -76,9 +76,10 @@ def _scalar(tree: Any, type_: Type) -> Value | None:
 
 
 def _read_unknown(extension: Ext, type_: Type) -> Value:
-    if extension.code != _REFINED_UNKNOWN or len(extension.data) <= 1:
+    data = bytes(extension.data)
+    if extension.code != _REFINED_UNKNOWN or len(data) <= 1:
         return Unknown(type_)
-    facts = _loads(extension.data)
+    facts = _loads(data)
     if not isinstance(facts, dict):
         raise malformed("the refinements of an unknown value are not a map")
     if facts.get(_NULLNESS) is True:

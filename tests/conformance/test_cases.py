@@ -1,0 +1,61 @@
+"""Every recorded case, through the command line."""
+
+import os
+import random
+
+import pytest
+
+from tests.conformance import console_cases, expression_cases, generator, scenario_cases, tools
+from tests.conformance.cases import HERE, REFERENCES, cases_in, title
+from tests.conformance.comparison import mismatch
+from tests.support.tools import reference
+
+SCENARIOS = cases_in(HERE, [".scenario"])
+HANDOVERS = int(os.environ.get("ENGINE_HANDOVERS", "6"))
+RANDOM_EXPRESSIONS = int(os.environ.get("ENGINE_RANDOM_EXPRESSIONS", "1000"))
+BATCH = 1000
+
+
+def assert_all_pass(verdicts):
+    failures = [verdict for verdict in verdicts if verdict]
+    assert verdicts
+    if failures:
+        pytest.fail("\n".join(failures), pytrace=False)
+
+
+def handovers():
+    for name in REFERENCES:
+        suitable = [case for case in SCENARIOS if scenario_cases.suits_handover(case, name)]
+        for case in random.Random(name).sample(suitable, min(HANDOVERS, len(suitable))):
+            yield pytest.param(case, name, id=f"{name}-{title(case)}")
+
+
+@pytest.mark.parametrize("case", cases_in(HERE, [".expr"]), ids=title)
+def test_expressions(case):
+    assert_all_pass(expression_cases.check(case, tools.forked_engine))
+
+
+@pytest.mark.parametrize("case", cases_in(HERE, [".console"]), ids=title)
+def test_console(case):
+    assert_all_pass(console_cases.check(case, tools.forked_engine))
+
+
+@pytest.mark.parametrize("case", SCENARIOS, ids=title)
+def test_scenario(case):
+    if scenario_cases.uses_plugins(case):
+        reference("terraform")  # The plugins are installed with it.
+    assert_all_pass(scenario_cases.check(case, tools.forked_engine))
+
+
+@pytest.mark.parametrize(("case", "name"), list(handovers()))
+def test_handover(case, name):
+    assert_all_pass(scenario_cases.check(case, tools.forked_engine, tools.program(reference(name))))
+
+
+@pytest.mark.parametrize("seed", range(-(-RANDOM_EXPRESSIONS // BATCH)))
+def test_random_expressions(seed):
+    expressions = generator.expressions(seed, BATCH)
+    wanted = console_cases.results_of(tools.program(reference("terraform")), expressions)
+    got = console_cases.results_of(tools.forked_engine, expressions)
+    assert sum(isinstance(answer, dict) for answer in wanted.values()) > BATCH / 2
+    assert_all_pass([got[text] != wanted[text] and mismatch(text, wanted[text], got[text]) for text in expressions])
