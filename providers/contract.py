@@ -84,6 +84,8 @@ class Call:
     # For `plan`: the object that this create replaces, and whether that is destroyed only afterwards.
     replaces: Value = NULL
     create_before_destroy: bool = False
+    # For `apply` of a replacement's delete that comes first: the object planned to take its place, without marks.
+    successor: Value = NULL
 
     def warn(self, diagnostic: Diagnostic) -> None:
         """Report a warning."""

@@ -13,7 +13,6 @@ import msgspec
 from providers.driver.errors import ApiError, Uncertain
 from providers.driver.fields import Data
 from providers.driver.link import Link
-from providers.driver.log import log_request
 
 if TYPE_CHECKING:
     import httpx
@@ -203,7 +202,7 @@ class Api:
                 )
                 status = response.status_code
             finally:
-                log_request(self.name, method, path, status, time.monotonic() - began)
+                _log(f"{self.name}: {method} {path}: {status or 'no reply'} in {time.monotonic() - began:.3f} s")
         self._compare_clocks(response.headers.get("Date"))
         return response
 
@@ -229,6 +228,13 @@ class Api:
             kind = Uncertain if request.method == "POST" else ApiError
             raise kind(f"Unreadable reply from {self.name}", detail, response.status_code)
         return reply
+
+
+def _log(line: str) -> None:
+    """For TF_LOG. A line has no headers, query or body, and so no secrets."""
+    from logging import getLogger
+
+    getLogger("providers.driver").debug(line)
 
 
 def _json_object(content: bytes) -> Data | None:

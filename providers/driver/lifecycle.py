@@ -63,7 +63,9 @@ class Lifecycle(Served[ResourceType[Any]]):
     def apply(self, prior: Value, planned: Value, call: Call) -> Remote:
         before, after = self.data(prior), self.data(planned)
         if not after:
-            self.kind.delete(self.operation("delete", before, before, call))
+            op = self.operation("delete", before, before, call)
+            op.successor = without_unknown(self.data(call.successor))
+            self.kind.delete(op)
             return self.remote(None)
         return self.remote(self._update(before, after, call) if before else self._create(after, call))
 

@@ -37,6 +37,8 @@ class Operation:
         self.link = link
         # The arguments that an update changes in the cloud.
         self.changed: list[str] = []
+        # For a delete that makes room for a replacement: the object planned to take its place.
+        self.successor: Data = {}
         # For one step to leave something for the next, such as the cloud's own operation.
         self.notes: Data = {}
         # A Unix time, and a UUID that stays the same across retries. For a create, both outlive a crash.
