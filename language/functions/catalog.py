@@ -13,7 +13,37 @@ from language.values.types import Type
 
 _Implementation = TypeVar("_Implementation", bound=Callable[..., Value])
 
-_FAMILIES: dict[str, str] = {}
+_FAMILIES = {
+    "conversions": "tobool tolist tomap tonumber toset tostring",
+    "crypto": "bcrypt rsadecrypt uuid uuidv5",
+    "csv_text": "csvdecode",
+    "dates": "formatdate plantimestamp timeadd timecmp timestamp",
+    "charsets": "textdecodebase64 textencodebase64",
+    "encodings": "base64decode base64encode base64gunzip base64gzip urldecode urlencode",
+    "files": "abspath basename dirname file filebase64 fileexists pathexpand",
+    "formatting": "format formatlist",
+    "globs": "fileset",
+    "hashes": "base64sha256 base64sha512 filebase64sha256 filebase64sha512 filemd5 filesha1 filesha256 filesha512 "
+    "md5 sha1 sha256 sha512",
+    "json_text": "jsondecode jsonencode",
+    "lists": "chunklist compact concat distinct flatten matchkeys reverse slice sort",
+    "maps": "keys lookup merge transpose values zipmap",
+    "network": "cidrcontains cidrhost cidrnetmask cidrsubnet cidrsubnets",
+    "numeric": "abs ceil floor max min parseint range signum sum",
+    "powers": "log pow",
+    "queries": "alltrue anytrue coalesce coalescelist contains element index length one",
+    "regexes": "regex regexall",
+    "sensitivity": "ephemeralasnull issensitive nonsensitive sensitive",
+    "sets": "setintersection setproduct setsubtract setunion",
+    "strings": "chomp endswith indent join lower replace split startswith strcontains strrev substr title trim "
+    "trimprefix trimspace trimsuffix upper",
+    "templates": "templatefile templatestring",
+    "tfvars": "provider::terraform::decode_tfvars provider::terraform::encode_expr provider::terraform::encode_tfvars",
+    "yaml_decoding": "yamldecode",
+    "yaml_encoding": "yamlencode",
+}
+# These take expressions rather than values, so the evaluator carries them out.
+_SPECIAL_FORMS = ("can", "convert", "try")
 _MODULES = {name: module for module, family in _FAMILIES.items() for name in family.split()}
 _defined: dict[str, Function] = {}
 
@@ -31,7 +61,7 @@ def lookup(name: str) -> Function | None:
 
 
 def names() -> list[str]:
-    return sorted(_MODULES)
+    return sorted([*_MODULES, *_SPECIAL_FORMS])
 
 
 def builtin(

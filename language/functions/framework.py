@@ -12,7 +12,9 @@ from language.diagnostics import Diagnostic, EngineError, Span, error
 from language.values.convert import convert
 from language.values.marks import mark, strip, unmark
 from language.values.model import MARKS, UNKNOWN, Null, Unknown, Value, traits, type_of
+from language.values.strings import normalized
 from language.values.types import BOOL, DYNAMIC, NUMBER, STRING, Type
+from language.values.unknowns import not_null
 
 FunctionFinder: TypeAlias = "Callable[[str, Span], Function]"
 
@@ -39,6 +41,11 @@ class ArgumentError(EngineError):
         self.index = index
         self.message = message
 
+    @staticmethod
+    def of(index: int, problem: EngineError) -> ArgumentError:
+        first = problem.diagnostics[0]
+        return ArgumentError(index, (first.detail or first.summary).removesuffix("."))
+
 
 def failure(message: str) -> EngineError:
     """A fault that belongs to no single argument."""
@@ -49,7 +56,8 @@ class Parameter(Struct, frozen=True):
     """What is not allowed never reaches the implementation.
 
     A null is refused. An unknown argument makes the result unknown, though a known collection with unknown items is
-    passed on. An argument of no known type makes the result's type unknown too. Marks move to the result.
+    passed on. An argument of no known type makes the result's type unknown too. Marks move to the result,
+    and hide the reason for any failure. A function that takes a marked value itself must not quote it in an error.
     """
 
     type: Type
@@ -100,9 +108,7 @@ class Function(Struct, frozen=True):
             environment = replace(environment, find_function=find_function)
         if not plain:
             return self._call_with_care(converted, parameters, environment)
-        if self.uses_environment:
-            return self._refined(self.implementation(environment, *converted))
-        return self.implementation(*converted)
+        return self._finished(self._result(converted, False, environment))
 
     def _parameters_for(self, count: int) -> tuple[Parameter, ...]:
         wanted = len(self.parameters)
@@ -116,7 +122,6 @@ class Function(Struct, frozen=True):
     def _call_with_care(
         self, arguments: list[Value], parameters: Sequence[Parameter], environment: Environment
     ) -> Value:
-        secret = any(traits(argument) & MARKS for argument in arguments)
         marks = 0
         untyped = unknown = False
         for index, parameter in enumerate(parameters):
@@ -134,10 +139,10 @@ class Function(Struct, frozen=True):
         try:
             result = UNKNOWN if untyped else self._result(arguments, unknown, environment)
         except EngineError as problem:
-            if secret:
+            if marks:
                 raise _without_detail(problem) from None
             raise
-        return mark(self._refined(result), marks)
+        return mark(self._finished(result), marks)
 
     def _result(self, arguments: list[Value], unknown: bool, environment: Environment) -> Value:
         if unknown:
@@ -146,11 +151,10 @@ class Function(Struct, frozen=True):
             return self.implementation(environment, *arguments)
         return self.implementation(*arguments)
 
-    def _refined(self, result: Value) -> Value:
-        bare, marks = unmark(result)
-        if self.never_null and isinstance(bare, Unknown) and bare.type is not DYNAMIC:
-            return mark(Unknown(bare.type, replace(bare.refinement, not_null=True)), marks)
-        return result
+    def _finished(self, result: Value) -> Value:
+        if type(result) is str:
+            return normalized(result)
+        return not_null(result) if self.never_null else result
 
 
 def _converted(argument: Value, parameter: Parameter, index: int) -> Value:
@@ -159,8 +163,7 @@ def _converted(argument: Value, parameter: Parameter, index: int) -> Value:
     try:
         return convert(argument, parameter.type)
     except EngineError as problem:
-        first = problem.diagnostics[0]
-        raise ArgumentError(index, first.detail or first.summary) from None
+        raise ArgumentError.of(index, problem) from None
 
 
 def _without_detail(problem: EngineError) -> EngineError:

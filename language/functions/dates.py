@@ -1,0 +1,152 @@
+"""Timestamps (RFC 3339) and durations."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from msgspec import Struct
+
+from language.functions.catalog import builtin
+from language.functions.framework import ArgumentError, Environment
+from language.values.model import Unknown, Value
+from language.values.types import NUMBER, STRING
+
+_TIMESTAMP = re.compile(r"(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:Z|([-+])(\d\d):(\d\d))", re.ASCII)
+_DURATION_PART = r"(?=\.?[0-9])0*([0-9]{0,20})(?:\.([0-9]*))?(ns|us|µs|μs|ms|s|m|h)"
+_SECOND = 10**9
+_UNITS = {
+    "ns": 1,
+    "us": 1000,
+    "µs": 1000,
+    "μs": 1000,
+    "ms": 10**6,
+    "s": _SECOND,
+    "m": 60 * _SECOND,
+    "h": 3600 * _SECOND,
+}
+_MONTHS = "January February March April May June July August September October November December"
+_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+_RFC_3339 = "YYYY-MM-DD'T'hh:mm:ssZ"
+# The calendar repeats after this long, which lets `datetime` stand in for years that it lacks, such as 0.
+_CYCLE_YEARS, _CYCLE_SECONDS = 400, 146_097 * 86_400
+_CYCLE_START = datetime(2000, 1, 1)
+
+
+class _Moment(Struct, frozen=True):
+    """`local` counts nanoseconds since the year 0 on a clock that is `offset` minutes ahead of UTC."""
+
+    local: int
+    offset: int
+
+    @property
+    def instant(self) -> int:
+        return self.local - self.offset * 60 * _SECOND
+
+
+def _moment(text: str, index: int) -> _Moment:
+    invalid = ArgumentError(index, f'"{text}" is not a timestamp such as "2024-03-09T07:05:03Z" (RFC 3339)')
+    match = _TIMESTAMP.fullmatch(text)
+    if not match:
+        raise invalid
+    year, month, day, hour, minute, second = map(int, match.groups()[:6])
+    fraction, sign, hours_ahead, minutes_ahead = match.groups("0")[6:]
+    cycles, year_in_cycle = divmod(year, _CYCLE_YEARS)
+    try:
+        clock = datetime(_CYCLE_START.year + year_in_cycle, month, day, hour, minute, second)
+    except ValueError:
+        raise invalid from None
+    if int(hours_ahead) > 23 or int(minutes_ahead) > 59:
+        raise invalid
+    seconds = cycles * _CYCLE_SECONDS + (clock - _CYCLE_START) // timedelta(seconds=1)
+    offset = (int(hours_ahead) * 60 + int(minutes_ahead)) * (-1 if sign == "-" else 1)
+    return _Moment(seconds * _SECOND + int(fraction[:9].ljust(9, "0")), offset)
+
+
+def _fields(moment: _Moment) -> dict[str, str]:
+    """The text for each run of letters that a format may hold."""
+    cycles, seconds = divmod(moment.local // _SECOND, _CYCLE_SECONDS)
+    clock = _CYCLE_START + timedelta(seconds=seconds)
+    year = cycles * _CYCLE_YEARS + clock.year - _CYCLE_START.year
+    month, weekday = _MONTHS.split()[clock.month - 1], _WEEKDAYS.split()[clock.weekday()]
+    half = "AM" if clock.hour < 12 else "PM"
+    zone = f"{'-' if moment.offset < 0 else '+'}{abs(moment.offset) // 60:02}:{abs(moment.offset) % 60:02}"
+    fields = {
+        "YYYY": f"{year:0{4 + (year < 0)}}",
+        "YY": f"{year % 100:02}",
+        "MMMM": month,
+        "MMM": month[:3],
+        "EEEE": weekday,
+        "EEE": weekday[:3],
+        "AA": half,
+        "aa": half.lower(),
+        "ZZZZZ": zone,
+        "ZZZZ": zone.replace(":", ""),
+        "ZZZ": zone.replace(":", "") if moment.offset else "UTC",
+        "Z": zone if moment.offset else "Z",
+    }
+    numbers = (clock.month, clock.day, clock.hour, clock.hour % 12 or 12, clock.minute, clock.second)
+    for letter, number in zip("MDhHms", numbers, strict=True):
+        fields |= {letter: str(number), letter * 2: f"{number:02}"}
+    return fields
+
+
+def _formatted(spec: str, moment: _Moment) -> str:
+    fields = _fields(moment)
+
+    def piece(match: re.Match[str]) -> str:
+        token = match[0]
+        if token == "'":
+            raise ArgumentError(0, "it has a quotation mark (') that is never closed")
+        if token[0] == "'":
+            return token[1:-1].replace("''", "'") or "'"
+        if token not in fields:
+            raise ArgumentError(0, f"\"{token}\" stands for no part of a date. Put literal letters in 'single quotes'")
+        return fields[token]
+
+    return re.sub(r"''|'(?:[^']|'')*+'|'|([A-Za-z])\1*", piece, spec)
+
+
+def canonical_timestamp(text: str) -> str:
+    """A timestamp without fractions of a second, and with "Z" for UTC."""
+    return _formatted(_RFC_3339, _moment(text, 0))
+
+
+def _nanoseconds(duration: str) -> int:
+    if not re.fullmatch(f"[-+]?(?:0|(?:{_DURATION_PART})++)", duration):
+        raise ArgumentError(1, f'"{duration}" is not a duration such as "1h30m". Its units are ns, us, ms, s, m and h')
+    total = 0
+    for units, fraction, name in re.findall(_DURATION_PART, duration):
+        digits = fraction[:18]
+        total += int(units or 0) * _UNITS[name] + int(int(digits or 0) * (_UNITS[name] / 10 ** len(digits)))
+    total *= -1 if duration[0] == "-" else 1
+    if not -(2**63) <= total < 2**63:
+        raise ArgumentError(1, "a duration must be shorter than about 292 years")
+    return total
+
+
+@builtin(STRING, STRING, returns=STRING)
+def formatdate(spec: str, timestamp: str) -> str:
+    return _formatted(spec, _moment(timestamp, 1))
+
+
+@builtin(STRING, STRING, returns=STRING)
+def timeadd(timestamp: str, duration: str) -> str:
+    moment = _moment(timestamp, 0)
+    return _formatted(_RFC_3339, _Moment(moment.local + _nanoseconds(duration), moment.offset))
+
+
+@builtin(STRING, STRING, returns=NUMBER)
+def timecmp(first: str, second: str) -> int:
+    difference = _moment(first, 0).instant - _moment(second, 1).instant
+    return (difference > 0) - (difference < 0)
+
+
+@builtin(returns=STRING, uses_environment=True)
+def timestamp(environment: Environment) -> Value:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if environment.applying else Unknown(STRING)
+
+
+@builtin(returns=STRING, uses_environment=True)
+def plantimestamp(environment: Environment) -> Value:
+    return environment.plan_timestamp or Unknown(STRING)

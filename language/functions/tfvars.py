@@ -1,0 +1,77 @@
+"""The functions of the built-in `terraform` provider, which write and read values in the language's own syntax."""
+
+from __future__ import annotations
+
+import re
+
+from language.diagnostics import EngineError, Source
+from language.evaluator import ConstantScope, evaluate
+from language.functions.arguments import wrong_type
+from language.functions.catalog import builtin
+from language.functions.framework import ArgumentError
+from language.syntax.formatter import format_source
+from language.syntax.lexicon import is_name
+from language.syntax.parser import parse_file
+from language.values.model import Keyed, Null, Object, Sequential, Unknown, Value, is_known
+from language.values.numbers import Real, to_string
+from language.values.types import DYNAMIC, STRING
+
+_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "\\": r"\\"}
+
+
+@builtin(DYNAMIC, returns=STRING, name="provider::terraform::encode_expr", never_null=False)
+def encode_expr(value: Value) -> Value:
+    return _assignment("x", value).removeprefix("x = ").removesuffix("\n") if is_known(value) else Unknown(STRING)
+
+
+@builtin(DYNAMIC, returns=STRING, name="provider::terraform::encode_tfvars", never_null=False)
+def encode_tfvars(variables: Value) -> Value:
+    if not is_known(variables):
+        return Unknown(STRING)
+    if not isinstance(variables, Keyed):
+        raise wrong_type(0, "a map or object", variables)
+    for name in variables.items:
+        if not is_name(name):
+            raise ArgumentError(0, f'"{name}" cannot be the name of a variable')
+    return _tidied("".join(f"{name} = {_written(variables.items[name])}\n" for name in sorted(variables.items)))
+
+
+@builtin(STRING, returns=DYNAMIC, name="provider::terraform::decode_tfvars", never_null=False)
+def decode_tfvars(text: str) -> Value:
+    try:
+        body = parse_file(Source("<tfvars>", text))
+        values = {name: evaluate(each.expression, ConstantScope()) for name, each in body.attributes.items()}
+    except EngineError as problem:
+        raise ArgumentError(0, f"it is not a valid variables file: {problem}") from None
+    if body.blocks:
+        raise ArgumentError(0, f"a variables file cannot hold a block, as on line {body.blocks[0].span.line}")
+    return Object(values)
+
+
+def _assignment(name: str, value: Value) -> str:
+    return _tidied(f"{name} = {_written(value)}\n")
+
+
+def _tidied(text: str) -> str:
+    return format_source(Source("<encoded>", text))
+
+
+def _written(value: Value) -> str:
+    if isinstance(value, str):
+        return '"' + re.sub(r"([$%])\{", r"\1\1{", "".join(map(_escaped, value))) + '"'
+    if isinstance(value, Sequential):
+        return f"[{', '.join(map(_written, value.items))}]"
+    if isinstance(value, Keyed):
+        lines = [
+            f"{key if is_name(key) else _written(key)} = {_written(value.items[key])}\n" for key in sorted(value.items)
+        ]
+        return "{\n" + "".join(lines) + "}" if lines else "{}"
+    if isinstance(value, int | Real) and not isinstance(value, bool):
+        return to_string(value)
+    return "null" if isinstance(value, Null) else str(value).lower()
+
+
+def _escaped(character: str) -> str:
+    if character in _ESCAPES or character.isprintable():
+        return _ESCAPES.get(character, character)
+    return f"\\u{ord(character):04x}" if character <= "\uffff" else f"\\U{ord(character):08x}"
