@@ -11,6 +11,7 @@ from language.diagnostics import Diagnostic, EngineError, Source, Span, error, s
 from language.syntax.lexicon import is_name
 from language.syntax.nodes import Attribute, Block, Body, Expression, Literal, Traversal, TupleConstructor
 from language.syntax.parser import parse_expression, repeated_argument
+from language.syntax.references import as_traversal
 from language.values.convert import convert
 from language.values.model import Null, Value
 from language.values.types import BOOL, STRING, Type
@@ -201,7 +202,7 @@ class Content:
         if not isinstance(expression, Literal) or not isinstance(expression.value, str):
             return expression
         try:
-            inner = parse_expression(Source(expression.span.source.name, expression.value))
+            inner = as_traversal(parse_expression(Source(expression.span.source.name, expression.value)))
         except EngineError:
             return expression
         if not isinstance(inner, Traversal):

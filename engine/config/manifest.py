@@ -7,9 +7,10 @@ import os
 import msgspec
 
 from engine.config.model import ModuleCall
-from engine.config.sources import normalized_source
+from engine.config.sources import is_local
 from engine.config.versions import parse_constraints, parse_version
-from language.addresses import DEFAULT_REGISTRY, ModulePath
+from engine.install.module_sources import is_same_source
+from language.addresses import ModulePath
 from language.diagnostics import error
 
 
@@ -44,16 +45,11 @@ def read_manifest(data_dir: str | os.PathLike[str]) -> dict[str, Record]:
 
 def satisfies(record: Record, call: ModuleCall) -> bool:
     """Whether what was installed is still what a call asks for."""
-    if _comparable(record.source) != _comparable(call.source):
+    if is_local(record.source) or not record.source or not is_same_source(call.source, record.source):
         return False
     if not call.version:
         return True
     return bool(record.version) and parse_constraints(call.version).allows(parse_version(record.version))
-
-
-def _comparable(source: str) -> str:
-    """Each reference records its own registry for a source that names none."""
-    return normalized_source(source).replace("registry.opentofu.org/", f"{DEFAULT_REGISTRY}/", 1)
 
 
 def installed_folder(records: dict[str, Record], path: ModulePath, call: ModuleCall) -> str:

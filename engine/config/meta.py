@@ -9,7 +9,7 @@ from engine.config.model import Condition, ProviderName, ProviderReference, Repe
 from language.address_parsing import is_provider_name
 from language.diagnostics import Span, error
 from language.syntax.nodes import Block, Expression, Index, Literal, Traversal
-from language.syntax.references import traversals
+from language.syntax.references import as_traversal, traversals
 
 RESERVED = "The language reserves this name."
 NO_ACTIONS = "Actions are not supported."
@@ -82,6 +82,7 @@ def provider_reference(expression: Expression) -> ProviderReference:
     if isinstance(expression, Index):
         key = expression.key
         expression = expression.source
+    expression = as_traversal(expression)
     if isinstance(expression, Traversal):
         steps = expression.steps
         if steps and not key and not steps[-1].is_attribute:

@@ -12,7 +12,7 @@ from engine.config.versions import parse_constraints
 from language.address_parsing import parse_provider_source
 from language.addresses import BUILTIN_PROVIDER, DEFAULT_REGISTRY, ProviderSource
 from language.diagnostics import EngineError, Span, error, suggest
-from language.syntax.nodes import Attribute, Block, Expression, Literal, ObjectConstructor, TupleConstructor
+from language.syntax.nodes import Attribute, Block, Expression, ObjectConstructor, TupleConstructor
 from language.values.convert import convert
 from language.values.types import STRING
 
@@ -113,8 +113,8 @@ def _aliases(written: Expression, attribute: Attribute) -> Iterator[str]:
     if not isinstance(written, TupleConstructor):
         raise error("Invalid configuration_aliases", detail, written.span)
     for item in written.items:
-        reference = None if isinstance(item, Literal) else provider_reference(item)
-        if reference is None or reference.key or reference.name.name != attribute.name:
+        reference = provider_reference(item)
+        if reference.key or reference.name.name != attribute.name:
             raise error("Invalid configuration_aliases", detail, item.span)
         if reference.name.alias:
             yield reference.name.alias

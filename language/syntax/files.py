@@ -12,6 +12,11 @@ from language.syntax.parser import parse_file
 
 def read_source(path: str | os.PathLike[str], name: str) -> Source:
     """Line endings are kept as they are, because those in a heredoc are part of its value."""
+    return decode_source(read_bytes(path, name), name)
+
+
+def read_bytes(path: str | os.PathLike[str], name: str) -> bytes:
+    """Stops a little past the limit of size."""
     try:
         with open(path, "rb") as file:
             # Asking for the whole limit at once would allocate it.
@@ -20,7 +25,7 @@ def read_source(path: str | os.PathLike[str], name: str) -> Source:
                 data += file.read(MAX_FILE_BYTES)
     except OSError as failure:
         raise error("Cannot read a file", f"{name}: {failure.strerror}.") from None
-    return decode_source(data, name)
+    return data
 
 
 def decode_source(data: bytes, name: str) -> Source:

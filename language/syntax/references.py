@@ -30,6 +30,16 @@ _CHILDREN: dict[type[Expression], Callable[[Any], Sequence[Expression]]] = {
 }
 
 
+def as_traversal(expression: Expression) -> Expression:
+    """Where only a name can stand, `null`, `true` and `false` are names too: one provider is called null."""
+    start = expression.source if isinstance(expression, nodes.Access) else expression
+    if isinstance(start, Literal) and start.span.text in ("null", "true", "false"):
+        return Traversal(
+            expression.span, start.span.text, expression.steps if isinstance(expression, nodes.Access) else ()
+        )
+    return expression
+
+
 def descendants(expression: Expression) -> Iterator[Expression]:
     """An expression and everything in it, in the order of the text."""
     pending = [expression]
