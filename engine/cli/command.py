@@ -45,9 +45,11 @@ COMMON_FLAGS = (
 class Invocation:
     """One run of a command. Where a flag is given twice, the last one counts."""
 
-    def __init__(self, name: str, command: Command, words: Sequence[str], sandbox: bool = False) -> None:
+    def __init__(self, name: str, command: Command, words: Sequence[str], sandbox: bool, original_folder: str) -> None:
         self.name = name
         self.sandbox = sandbox
+        # The working directory before -chdir.
+        self.original_folder = original_folder
         self.operands: list[str] = []
         # Each flag's name and value, in the order given.
         self.given: list[tuple[str, str]] = []

@@ -17,12 +17,13 @@ _VERSION = ("-v", "-version", "--version")
 def main(arguments: Sequence[str]) -> int:
     terminal = Terminal(colour="-no-color" not in arguments)
     try:
+        original_folder = _working_folder()
         words, sandbox = _take_global_options(arguments)
         name, words = _take_name(words)
         if name not in table.SUMMARIES or any(word in _HELP for word in words):
             return _show_help(name, words, terminal)
         command = table.load(name)
-        invocation = Invocation(name, command, [*_from_environment(name), *words], sandbox)
+        invocation = Invocation(name, command, [*_from_environment(name), *words], sandbox, original_folder)
         terminal = invocation.terminal
         return command.run(invocation)
     except EngineError as failure:
@@ -54,6 +55,13 @@ def _take_global_options(arguments: Sequence[str]) -> tuple[list[str], bool]:
                 f"-{name} is not a global option. Only -chdir=DIR and -sandbox come before the command.",
             )
     return passed_on, sandbox
+
+
+def _working_folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError as failure:
+        raise error("No working directory", f"{failure.strerror}.") from None
 
 
 def _change_folder(folder: str) -> None:

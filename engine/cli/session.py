@@ -30,7 +30,9 @@ def run_view(invocation: Invocation) -> RunView:
 
 
 @contextmanager
-def open_project(invocation: Invocation, view: RunView | None = None) -> Iterator[Project]:
+def open_project(
+    invocation: Invocation, view: RunView | None = None, state_paths: StatePaths | None = None
+) -> Iterator[Project]:
     """Obeys whichever of the shared flags the command declares. Warnings are shown by the end."""
     terminal = invocation.terminal
     view = view or TextView(terminal)
@@ -50,7 +52,8 @@ def open_project(invocation: Invocation, view: RunView | None = None) -> Iterato
             lock_timeout=invocation.seconds("lock-timeout"),
             parallelism=invocation.integer("parallelism", minimum=1),
             listener=listener,
-            state_paths=StatePaths(*paths) if any(paths) else None,
+            state_paths=state_paths or (StatePaths(*paths) if any(paths) else None),
+            original_folder=invocation.original_folder,
         ) as project:
             yield project
     finally:

@@ -34,11 +34,9 @@ def _load(project: Project, path: str) -> Plan | Snapshot:
     try:
         return project.load_plan(path)
     except EngineError as not_a_plan:
-        from state import format4
-
         try:
             with open(path, "rb") as file:
-                snapshot = format4.decode(file.read())
+                snapshot = project.store.decode(file.read(), path)
         except (OSError, EngineError):
             raise not_a_plan from None
         if not snapshot.lineage:
@@ -51,10 +49,18 @@ def _plan(plan: Plan, form: str, style: Style) -> str:
         from engine.views.plan_json import plan_document
 
         return dump(plan_document(plan)) + "\n"
-    from engine.views.plan_text import render_plan
-
     secrets = Secrets()
     secrets.learn_plan(plan)
+    if form == "markdown":
+        from engine.views.markdown import render_markdown
+
+        return render_markdown(plan, secrets)
+    if form == "html":
+        from engine.views.page import render_page
+
+        return render_page(plan, secrets)
+    from engine.views.plan_text import render_plan
+
     return render_plan(plan, style, secrets)
 
 
@@ -68,7 +74,7 @@ def _state(project: Project, snapshot: Snapshot, form: str, style: Style) -> str
 
     secrets = Secrets()
     secrets.learn_copies(snapshot, schemas)
-    parts = [render_objects(snapshot, list(snapshot.objects), schemas, style, secrets)]
+    parts = [render_objects(snapshot, schemas, style, secrets)]
     if snapshot.outputs:
         parts.append(f"Outputs:\n\n{render_outputs(snapshot.outputs, secrets)}")
     return "\n".join(filter(None, parts)) or "The state is empty.\n"

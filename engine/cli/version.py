@@ -8,8 +8,8 @@ from importlib.metadata import version
 
 from engine.cli import flags
 from engine.cli.command import Command, Invocation
-from engine.config.versions import TERRAFORM_VERSION
 from engine.views.json_values import dump
+from state import TERRAFORM_VERSION
 
 
 def run(invocation: Invocation) -> int:

@@ -74,7 +74,7 @@ class Secrets:
         before, after = self.mask_objects(change.schema.block, change.before, change.after)
         if before is change.before and after is change.after:
             return change
-        return replace(change, before=before, after=after)
+        return replace(change, before=before, after=after, replace_because=self.scrub(change.replace_because))
 
     def scrub(self, text: str) -> str:
         """Text for people, with each secret in it replaced."""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from engine.explain.wording import own_reason
 from engine.plan import Change
 from engine.views.block_diff import BlockDiff
 from engine.views.literals import quoted
 from engine.views.progress import subject
 from engine.views.style import Style, printable
 from engine.views.value_diff import KEEP
-from language.addresses import key_text, module_text
 
 _PAD = " " * 6
 # Other tools look for these phrases.
@@ -25,18 +25,6 @@ _HEADINGS = {
     "replace_by_request": "will be replaced, as requested",
     "replace_by_triggers": "will be replaced due to changes in replace_triggered_by",
 }
-_REASONS = {
-    "delete_because_no_resource_config": "{resource} is not in the configuration",
-    "delete_because_no_module": "{module} is not in the configuration",
-    "delete_because_no_move_target": "it was moved here, and {resource} is not in the configuration",
-    "delete_because_wrong_repetition": "{key} does not fit how the block is repeated now",
-    "delete_because_count_index": "index {key} is out of range for count",
-    "delete_because_each_key": "key {key} is not in for_each",
-    "delete_because_enabled_false": "enabled is false",
-    "read_because_config_unknown": "its configuration is not known until apply",
-    "read_because_dependency_pending": "it depends on something with changes pending",
-    "read_because_check_nested": "a check block reads it again after the apply",
-}
 
 
 def is_shown(change: Change) -> bool:
@@ -44,17 +32,6 @@ def is_shown(change: Change) -> bool:
     if change.action == "no-op":
         return bool(change.importing or change.previous_address)
     return change.action != "delete" or change.address.resource.mode == "managed"
-
-
-def reason_for(change: Change) -> str:
-    """Why an object is destroyed or read late, as a clause, or ""."""
-    address = change.address
-    if address.deposed:
-        return "a replacement left it behind"
-    if change.action == "forget" or change.reason not in _REASONS:
-        return ""
-    key = key_text(address.key) or "an instance without a key"
-    return _REASONS[change.reason].format(resource=address.config, module=module_text(address.module), key=key)
 
 
 class ChangeText:
@@ -78,9 +55,8 @@ class ChangeText:
         """`change` must already be masked."""
         name = subject(change.address)
         heading = _HEADINGS.get(change.reason) or _HEADINGS[change.action]
-        notes = [f"because {reason}"] if (reason := reason_for(change)) else []
-        if change.replace_because:
-            notes.append(f"because {printable(change.replace_because)}")
+        reason = "" if change.reason in _HEADINGS else own_reason(change)
+        notes = [f"because {printable(reason)}"] if reason else []
         if change.action == "no-op" and change.previous_address:
             name, heading = str(change.previous_address), f"has moved to {name}"
         elif change.previous_address:

@@ -86,7 +86,7 @@ class _Writer:
             "type": address.type,
             "name": address.name,
             "provider_config_key": keys[provider],
-            **without_empty(provisioners=provisioners, expressions=_body(block.body, schema and schema.block)),
+            **without_empty(provisioners=provisioners, expressions=_body(block.body, schema.block if schema else None)),
             "schema_version": schema.version if schema else 0,
             **_repetition(block.repetition),
             **without_empty(depends_on=_dependencies(block.depends_on)),
@@ -123,7 +123,7 @@ def _body(body: Body, block: Block | None) -> dict[str, Any]:
         if child.type == "dynamic":
             continue
         nested = block.blocks.get(child.type) if block else None
-        inner = _body(child.body, nested and nested.block)
+        inner = _body(child.body, nested.block if nested else None)
         if child.labels:
             document.setdefault(child.type, {})[child.labels[0]] = inner
         elif nested and nested.nesting in ("single", "group"):

@@ -7,11 +7,12 @@ from typing import Any
 import msgspec
 
 from language.values import json_codec
-from language.values.model import SENSITIVE, Keyed, Marked, Null, Real, Sequential, Unknown, Value, type_of
+from language.values.model import SENSITIVE, Keyed, Marked, Null, Sequential, Unknown, Value, type_of
+from language.values.numbers import Real
 
 
 def dump(document: object, indent: int = 0) -> str:
-    encoded = msgspec.json.encode(document)
+    encoded = json_codec.dumps(document)
     return (msgspec.json.format(encoded, indent=indent) if indent else encoded).decode()
 
 
@@ -25,7 +26,7 @@ def known_part(value: Value) -> Any:
     if isinstance(value, Marked):
         return known_part(value.value)
     if isinstance(value, Real):
-        return msgspec.Raw(json_codec.encode(value, type_of(value)))
+        return json_codec.to_tree(value)
     return None if isinstance(value, Null | Unknown) else value
 
 

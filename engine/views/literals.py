@@ -8,7 +8,8 @@ from engine.views.style import printable
 from language.addresses import quote
 from language.diagnostics import EngineError
 from language.values import json_codec
-from language.values.model import Marked, Null, Path, Real, Unknown, Value
+from language.values.model import Marked, Null, Path, Unknown, Value
+from language.values.numbers import Real, to_string
 
 SENSITIVE_TEXT = "(sensitive value)"
 UNKNOWN_TEXT = "(known after apply)"
@@ -34,9 +35,7 @@ def scalar(value: Value) -> str | None:
     if isinstance(value, Marked):
         return SENSITIVE_TEXT
     if isinstance(value, Real):
-        from language.values.display import display
-
-        return display(value)
+        return to_string(value)
     return None
 
 
@@ -71,6 +70,6 @@ def embedded_json(text: str) -> Value | None:
     if text[:1] not in ("{", "["):
         return None
     try:
-        return json_codec.decode_untyped(text.encode())
+        return json_codec.from_plain(json_codec.loads(text))
     except (EngineError, ValueError, RecursionError):
         return None

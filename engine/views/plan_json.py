@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from engine.config.versions import TERRAFORM_VERSION
 from engine.plan import Change, Deferral, OutputChange, Plan
 from engine.views.checks_json import planned_checks
 from engine.views.configuration_json import configuration_document
@@ -12,6 +11,7 @@ from engine.views.json_values import is_unknown, known_part, sensitive_tree, typ
 from engine.views.state_json import identification, module_tree, object_values, state_document
 from language.addresses import module_text
 from language.values.model import Null, Path, is_known
+from state import TERRAFORM_VERSION
 
 _ACTIONS = {"delete-then-create": ["delete", "create"], "create-then-delete": ["create", "delete"]}
 

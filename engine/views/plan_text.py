@@ -5,10 +5,12 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from engine.explain.secrets import Secrets
+from engine.explain.summary import summarize
 from engine.plan import Change, OutputChange, Plan
 from engine.views.change_text import ChangeText, is_shown
 from engine.views.literals import labels
 from engine.views.style import Style
+from engine.views.summary_text import render_summary
 from engine.views.tally import Tally
 from language.addresses import InstanceAddress
 from language.values.marks import mark
@@ -53,6 +55,8 @@ def render_plan(plan: Plan, style: Style, secrets: Secrets) -> str:
         parts.append(style(Tally.of_plan(plan).planned, "bold") + "\n")
     if outputs := render_output_changes(plan, text, secrets):
         parts.append(f"{style('Changes to Outputs:', 'bold')}\n{outputs}")
+    if summary := render_summary(summarize(plan, secrets), style):
+        parts.append(summary)
     return "\n" + "\n".join(parts)
 
 

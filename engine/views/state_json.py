@@ -7,7 +7,6 @@ from typing import Any
 
 import msgspec
 
-from engine.config.versions import TERRAFORM_VERSION
 from engine.plan import schema_key
 from engine.stored import stored_value
 from engine.views.checks_json import stored_checks
@@ -15,6 +14,7 @@ from engine.views.json_values import known_part, sensitive_tree, typed, without_
 from language.addresses import InstanceAddress, ModuleAddress, ProviderAddress, module_text
 from language.values.model import Null, Value
 from providers.schema import Schema
+from state import TERRAFORM_VERSION
 from state.snapshot import Snapshot, StoredObject, StoredOutput
 
 

@@ -16,7 +16,6 @@ from state.snapshot import Snapshot, StoredOutput
 
 def render_objects(
     snapshot: Snapshot,
-    addresses: list[InstanceAddress],
     schemas: Mapping[tuple[str, str, str], Schema],
     style: Style,
     secrets: Secrets,
@@ -27,7 +26,7 @@ def render_objects(
 
     diff = BlockDiff(style)
     parts = []
-    for address in sorted(addresses, key=InstanceAddress.sort_key):
+    for address in sorted(snapshot.objects, key=InstanceAddress.sort_key):
         stored, resource = snapshot.objects[address], address.resource
         schema = schemas[schema_key(stored.provider, resource)]
         [value] = secrets.mask_objects(schema.block, stored_value(stored, schema))

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from engine.config.versions import TERRAFORM_VERSION
 from engine.events import Event, Finished, Provisioning, Started, Stopping, Warned
 from engine.explain.secrets import Secrets
 from engine.plan import REPLACEMENTS, Change, Plan
@@ -20,6 +19,7 @@ from engine.views.terminal import Terminal
 from language.addresses import InstanceAddress, key_text, module_text
 from language.diagnostics import Diagnostic
 from language.values.model import SENSITIVE, traits
+from state import TERRAFORM_VERSION
 from state.snapshot import StoredOutput
 
 _ACTIONS = {"no-op": "noop", "forget": "remove"} | dict.fromkeys(REPLACEMENTS, "replace")
@@ -62,7 +62,7 @@ class StreamView(RunView):
                 lines.append(message("log", progress.STOPPING))
         for each in reminders:
             if each.started.operation not in ("refresh", "import"):
-                hook = {"resource": _resource(each.started.address), "action": each.started.operation}
+                hook: dict[str, Any] = {"resource": _resource(each.started.address), "action": each.started.operation}
                 hook["elapsed_seconds"] = round(each.seconds)
                 family = _FAMILIES.get(each.started.operation, "apply")
                 lines.append(message(f"{family}_progress", self.secrets.scrub(progress.running_line(each)), hook=hook))
