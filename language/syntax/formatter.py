@@ -15,33 +15,6 @@ from language.syntax.tokens import Token, tokenize
 _BRACKETS = {"{": 1, "[": 1, "(": 1, "${": 1, "}": -1, "]": -1, ")": -1, "sequence_end": -1}
 # After these, or at the start of a line, a minus sign negates.
 _BEFORE_NEGATION = frozenset(["", *"({[=:,?+*/%-><!", "==", "!=", ">=", "<=", "&&", "||"])
-    [
-        "",
-        *[
-            "(",
-            "{",
-            "[",
-            "=",
-            ":",
-            ",",
-            "?",
-            "+",
-            "*",
-            "/",
-            "%",
-            "-",
-            "==",
-            "!=",
-            ">",
-            ">=",
-            "<",
-            "<=",
-            "&&",
-            "||",
-            "!",
-        ],
-    ]
-)
 
 
 class _Line(Struct, gc=False):
