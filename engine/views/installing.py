@@ -50,6 +50,25 @@ class InstallView(Progress):
                     self._bars = None
 
 
+class InstallStream(Progress):
+    """The same steps as JSON lines."""
+
+    def __init__(self, terminal: Terminal) -> None:
+        from engine.views.stream import StreamView
+
+        # It opens the stream, and turns the terminal's diagnostics into messages.
+        StreamView(terminal)
+        self._terminal = terminal
+
+    def say(self, line: str) -> None:
+        from engine.views.stream import message
+
+        self._terminal.write(message("init_output", line.removeprefix("- ")))
+
+    def warn(self, diagnostic: Diagnostic) -> None:
+        self._terminal.report([diagnostic])
+
+
 def _new_bars() -> Bars:
     from rich import progress
 

@@ -65,6 +65,8 @@ class PluginProvider(Provider):
     def upgrade(self, type_name: str, version: int, attributes: bytes, call: Call) -> Value:
         raw = messages.RAW_STATE.encode(json=attributes)
         answer = checked(self._send(messages.UPGRADE, type_name=type_name, version=version, raw=raw), call)
+        if "upgraded" not in answer:
+            raise MalformedMessage("it has no upgraded object")
         return unpack(answer.data("upgraded"), self._schema_of(type_name).block.type)
 
     def upgrade_identity(self, type_name: str, version: int, identity: bytes, call: Call) -> Value:

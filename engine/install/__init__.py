@@ -1,0 +1,1 @@
+"""Finding, fetching and verifying providers and modules."""

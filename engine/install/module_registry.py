@@ -1,0 +1,64 @@
+"""The module registry protocol."""
+
+from __future__ import annotations
+
+import posixpath
+from functools import cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engine.config.sources import registry_source
+from engine.config.versions import parse_constraints
+from engine.install.hosts import OPEN_REGISTRY
+from engine.install.module_packages import RemoteSource, source_in
+from engine.install.origins import valid_versions
+from engine.install.web import NotFound, Web
+from language.diagnostics import error
+
+
+class _Release(Struct):
+    version: str
+
+
+class _Module(Struct):
+    versions: list[_Release] | None = None
+
+
+class _Modules(Struct):
+    modules: list[_Module] | None = None
+
+
+class _Download(Struct):
+    location: str = ""
+
+
+class ModuleRegistry:
+    def __init__(self, web: Web) -> None:
+        self._web = web
+        # A configuration often calls one module many times.
+        self._get = cache(web.get)
+
+    def locate(self, source: str, constraints: str) -> tuple[str, RemoteSource]:
+        """The newest version that is allowed, and where it is."""
+        parts = registry_source(source)
+        assert parts
+        host, package, subfolder = parts[0] or OPEN_REGISTRY, "/".join(parts[1:4]), parts[4]
+        base = self._web.service(host, "modules.v1") + package
+        try:
+            modules = self._get(f"{base}/versions", host).decode(_Modules).modules or [_Module()]
+        except NotFound:
+            raise error("Module not found", f"{host} has no module {package}.") from None
+        # The registry wants a version back as it spelled it.
+        offered = {
+            each: release.version for release in modules[0].versions or () for each in valid_versions([release.version])
+        }
+        version = max(filter(parse_constraints(constraints).allows, offered), default=None)
+        if version is None:
+            newest = ", ".join(map(str, sorted(offered)[-5:])) or "none"
+            detail = f"No version of {package} fits {constraints or 'a stable release'}. The newest: {newest}."
+            raise error("Module version not found", detail)
+        answer = self._get(f"{base}/{offered[version]}/download", host)
+        is_json = answer.content.lstrip().startswith(b"{")
+        remote = source_in(answer, answer.decode(_Download).location if is_json else "")
+        return str(version), replace(remote, subfolder=posixpath.join(remote.subfolder, subfolder))
