@@ -6,18 +6,22 @@ import os
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, TypeAlias
 
-from language.diagnostics import Diagnostic, error
+from language.diagnostics import Diagnostic, EngineError, error
+from language.values.json_codec import to_plain
 from language.values.model import Object, Value
 from state import files
+from state.backends.arguments import KINDS, open_backend
 from state.backends.local import LocalBackend, StatePaths
-from state.cipher import CLEAR
+from state.cipher import CLEAR, Cipher
 from state.storage import DEFAULT_WORKSPACE, Backend
 from state.store import Store
+from state.workspaces import Workspaces
 
 if TYPE_CHECKING:
     from engine.config.model import Module
+    from language.evaluator import Scope
 
-__all__ = ["StatePaths", "Workspaces", "current_workspace", "open_store", "read_remote_state", "select_workspace"]
+__all__ = ["StatePaths", "current_workspace", "open_store", "open_workspaces", "read_remote_state"]
 
 Variables: TypeAlias = Callable[[], Mapping[str, Value]]
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~$&+=:@")
@@ -41,28 +45,19 @@ def select_workspace(data_dir: str, name: str) -> None:
     files.write(os.path.join(data_dir, "environment"), name.encode())
 
 
-class Workspaces:
-    """Every state of one root module."""
+def static_scope(folder: str, settings: Module, variables: Variables) -> Scope:
+    from engine.config.static import StaticScope
 
-    def __init__(
-        self,
-        folder: str,
-        data_dir: str,
-        settings: Module,
-        variables: Variables,
-        sandbox: bool = False,
-        state_paths: StatePaths | None = None,
-        warn: Callable[[Diagnostic], None] = lambda _: None,
-    ) -> None:
-        self._warn = warn
-        self._folder = os.path.join(data_dir, "sandbox") if sandbox else folder
-        self._cipher = self._plan_cipher = CLEAR
-        self.backend: Backend = LocalBackend(self._folder, paths=state_paths)
-        if not sandbox and settings.backend:
-            raise error("Unsupported backend", "Only local state is supported.", settings.backend.span)
+    return StaticScope(settings, variables, folder)
 
-    def store(self, workspace: str) -> Store:
-        return Store(self.backend.storage(workspace), self._cipher, self._plan_cipher, self._folder, self._warn)
+
+def ciphers(folder: str, settings: Module, variables: Variables) -> tuple[Cipher, Cipher, Cipher]:
+    """For the state, for saved plans, and for the states of others."""
+    if not settings.encryption and not os.environ.get("TF_ENCRYPTION"):
+        return CLEAR, CLEAR, CLEAR
+    from engine.encryption import read_ciphers
+
+    return read_ciphers(settings.encryption, static_scope(folder, settings, variables))
 
 
 def open_store(
@@ -75,13 +70,67 @@ def open_store(
     warn: Callable[[Diagnostic], None] = lambda _: None,
 ) -> Store:
     """The selected workspace's state."""
-    return Workspaces(folder, data_dir, settings, variables, sandbox, state_paths, warn).store(
-        current_workspace(data_dir)
-    )
+    workspaces = open_workspaces(folder, data_dir, settings, variables, sandbox, state_paths, warn)
+    return workspaces.store(current_workspace(data_dir))
 
 
-def read_remote_state(folder: str, kind: str, config: Value, workspace: str) -> Value:
-    """The outputs of another state. Relative paths start at `folder`."""
-    path = config.items.get("path", "") if isinstance(config, Object) else ""
-    store = Store(LocalBackend(folder, str(path)).storage(workspace))
-    return Object({name: output.value for name, output in store.read().outputs.items()})
+def open_workspaces(
+    folder: str,
+    data_dir: str,
+    settings: Module,
+    variables: Variables,
+    sandbox: bool = False,
+    state_paths: StatePaths | None = None,
+    warn: Callable[[Diagnostic], None] = lambda _: None,
+) -> Workspaces:
+    if sandbox and state_paths and (state_paths.state or state_paths.state_out):
+        raise error("The sandbox has its own state", "-state and -state-out can't be used with -sandbox.")
+    home = os.path.join(data_dir, "sandbox") if sandbox else folder
+    backend = LocalBackend(home) if sandbox else _configured(folder, data_dir, settings, variables)
+    if state_paths and isinstance(backend, LocalBackend):
+        backend.paths = state_paths
+    elif state_paths and (state_paths.state or state_paths.state_out):
+        raise error("The state is not local", "-state and -state-out only work with the local backend.")
+    cipher, plan_cipher, _ = ciphers(folder, settings, variables)
+    return Workspaces(backend, cipher, plan_cipher, home, warn)
+
+
+def _configured(folder: str, data_dir: str, settings: Module, variables: Variables) -> Backend:
+    if not settings.backend and not os.path.exists(os.path.join(data_dir, "terraform.tfstate")):
+        return LocalBackend(folder)
+    from engine.backend_settings import from_block, initialized
+
+    block = settings.backend and from_block(settings.backend, static_scope(folder, settings, variables))
+    chosen = initialized(block, data_dir)
+    return chosen.open(folder, data_dir) if chosen else LocalBackend(folder)
+
+
+def read_remote_state(
+    folder: str,
+    data_dir: str,
+    settings: Module,
+    variables: Variables,
+    sandbox: bool,
+    kind: str,
+    config: Value,
+    workspace: str,
+) -> Value:
+    """The outputs of another state. It takes no lock, and needs no right but to read that state."""
+    if sandbox and kind != "local":
+        raise error(
+            "Not available in the sandbox", f'The sandbox reaches nothing real, so it can\'t read a "{kind}" state.'
+        )
+    try:
+        backend = open_backend(kind, to_plain(config) or {}, folder, os.path.join(data_dir, "backend"))
+    except EngineError as problem:
+        [fault] = problem.diagnostics
+        raise error(fault.summary, fault.detail, path=("config" if kind in KINDS else "backend",)) from None
+    storage = backend.storage(check_workspace_name(workspace))
+    try:
+        data = storage.read()
+    finally:
+        storage.close()
+    if not data:
+        raise error("No such remote state", f'There is no state for the workspace "{workspace}" at {storage.place}.')
+    snapshot = Store(storage, ciphers(folder, settings, variables)[2]).decode(data, storage.place)
+    return Object({name: output.value for name, output in snapshot.outputs.items()})

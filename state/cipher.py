@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+from state.errors import StateError
+
+
+def missing_key(name: str) -> StateError:
+    return StateError(
+        "Encrypted, and there is no key",
+        f"{name} is encrypted. Give its key in an encryption block, or in TF_ENCRYPTION.",
+    )
+
 
 class Cipher:
     """Leaves everything in clear."""
-
-    encrypts = False
 
     def seal(self, data: bytes) -> bytes:
         """If `data` is one line, so is the result."""
@@ -16,7 +23,13 @@ class Cipher:
         return data
 
     def unseal(self, data: bytes, name: str) -> bytes:
+        if b'"encryption_version"' in data[-40:]:
+            raise missing_key(name)
         return data
+
+    def accepting_clear(self) -> Cipher:
+        """For a file that the user hands in, which needn't be encrypted."""
+        return self
 
     def is_current(self, data: bytes) -> bool:
         """Whether `data` is sealed as it would be now, rather than by a fallback method."""

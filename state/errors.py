@@ -24,6 +24,15 @@ class Superseded(StateError):
         )
 
 
+class BackendError(StateError):
+    def __init__(self, place: str, reason: object) -> None:
+        super().__init__("The backend failed", f"{place}: {str(reason).strip().rstrip('.')}.")
+
+
+class Denied(BackendError):
+    """The backend works, but these credentials may not do this."""
+
+
 def check_version(what: str, found: int, newest: int) -> None:
     if found > newest:
         raise StateError(

@@ -19,6 +19,7 @@ from language.values import json_codec
 from language.values.marks import strip
 from language.values.model import type_of
 from state import TERRAFORM_VERSION, extras
+from state.cipher import missing_key
 from state.errors import Damaged, StateError, check_version
 from state.snapshot import Snapshot, StoredObject, StoredOutput
 
@@ -93,10 +94,7 @@ def decode(data: bytes, name: str = "The state") -> Snapshot:
 
 def _check_kind(document: dict[str, Raw], name: str) -> None:
     if "encryption_version" in document:
-        raise StateError(
-            "The state is encrypted",
-            f"{name} is encrypted. Give its key in an encryption block, or in TF_ENCRYPTION.",
-        )
+        raise missing_key(name)
     if "version" not in document:
         raise ValueError('it has no "version"')
     version = json.decode(document["version"], type=int)

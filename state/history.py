@@ -80,7 +80,7 @@ class History:
         try:
             text = zlib.decompress(self._cipher.unseal(self._read(names[-1])[1], what))
         except zlib.error:
-            raise Damaged("Damaged history", f"{what} is damaged, or is encrypted and its key is not given.") from None
+            raise Damaged("Damaged history", f"{what} can't be decompressed.") from None
         return format4.decode(text, what)
 
     def reseal(self) -> None:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 _RESERVE = 128 * 1024
 _RESERVE_PER_INTENT = 16 * 1024
 _FOLD_SECONDS_PER_OBJECT = 2e-5
+# A bucket may keep every version of the state, and limits how often one object is written.
+_REMOTE_FOLD_INTERVAL = 10.0
 
 
 class Journal:
@@ -42,7 +44,7 @@ class Journal:
         self._closed = False
         self._unfolded = False
         self._known: set[tuple[str, str | bytes]] | None = None
-        self._started = monotonic()
+        self._started = self._folded = monotonic()
         self._fold_seconds = len(store.stored.objects) * _FOLD_SECONDS_PER_OBJECT
         self.snapshot = store.stored.copy()
         self._catch_up(start)
@@ -108,13 +110,16 @@ class Journal:
                 began = monotonic()
                 self._fold()
                 self._flush()
-                self._fold_seconds += monotonic() - began
+                self._folded = monotonic()
+                self._fold_seconds += self._folded - began
 
     def _can_afford_fold(self) -> bool:
         """Other tools read only the state itself, so it is kept current for a small share of the run's time."""
         elapsed = monotonic() - self._started
         if not self._store.storage.shares_journal:
             return self._fold_seconds < 2 + elapsed / 2
+        if self._store.storage.is_remote and monotonic() - self._folded < _REMOTE_FOLD_INTERVAL:
+            return False
         return self._fold_seconds < 0.003 + elapsed / 25
 
     def _flush(self) -> None:

@@ -48,11 +48,9 @@ class LockHeld(StateError):
         self.holder = holder
 
 
-def check_lock_id(place: str, holder: LockInfo | None, lock_id: str) -> None:
-    """For `force-unlock`, which only releases the lock that it was told to."""
-    if holder is None:
-        raise StateError("The state is not locked", f"There is no lock on {place}.")
-    if holder.id != lock_id:
+def check_lock_id(place: str, holder: LockInfo, lock_id: str) -> None:
+    """For `force-unlock`, which only releases the lock that it was told to. An unreadable lock has no id."""
+    if holder.id and holder.id != lock_id:
         raise StateError("Wrong lock ID", f'The lock on {place} has the ID "{holder.id}", not "{lock_id}".')
 
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 from state.locks import LockInfo
 
 DEFAULT_WORKSPACE = "default"
+# Takes a summary and a detail.
+Warn: TypeAlias = Callable[[str, str], None]
 
 
 class Shelf(ABC):
@@ -58,6 +61,8 @@ class Storage(ABC):
     # Whether the state outlives this machine, and whether its journal does.
     is_remote = True
     shares_journal = True
+    # A local state's previous contents go here.
+    backup_path = ""
 
     @abstractmethod
     def read(self) -> bytes | None: ...
@@ -70,7 +75,7 @@ class Storage(ABC):
     def delete(self) -> None: ...
 
     @abstractmethod
-    def lock(self, info: LockInfo) -> None:
+    def lock(self, info: LockInfo, warn: Warn) -> None:
         """One attempt. Raises `LockHeld`."""
 
     @abstractmethod
@@ -90,11 +95,10 @@ class Storage(ABC):
         """Whether `read` gave another file than the one that `write` will replace."""
         return False
 
-    # A local state's previous contents go here.
-    backup_path = ""
-
 
 class Backend(ABC):
+    has_workspaces = True
+
     @abstractmethod
     def storage(self, workspace: str) -> Storage: ...
 

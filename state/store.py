@@ -68,7 +68,7 @@ class Store:
         deadline, pause = time.monotonic() + timeout, 0.02
         while True:
             try:
-                self.storage.lock(info)
+                self.storage.lock(info, self.warn)
                 break
             except locks.LockHeld:
                 if (left := deadline - time.monotonic()) <= 0:

@@ -11,10 +11,11 @@ from zlib import crc32
 from msgspec import Struct, json
 
 from state import files
+from state.backends.arguments import Arguments
 from state.backends.local_files import FileLog, FolderShelf
 from state.errors import StateError, Superseded
 from state.locks import LockHeld, LockInfo, parse_lock
-from state.storage import DEFAULT_WORKSPACE, Backend, Storage
+from state.storage import DEFAULT_WORKSPACE, Backend, Storage, Warn
 
 STATE_FILE = "terraform.tfstate"
 WORKSPACE_FOLDER = "terraform.tfstate.d"
@@ -32,24 +33,33 @@ class StatePaths(Struct, frozen=True):
     backup: str = ""
 
 
+class Settings(Arguments):
+    path: str | None = None
+    workspace_dir: str | None = None
+
+
+def open_backend(settings: Settings, folder: str, local_folder: str) -> Backend:
+    return LocalBackend(folder, settings)
+
+
 class LocalBackend(Backend):
-    def __init__(self, folder: str, path: str = "", workspace_dir: str = "", paths: StatePaths | None = None) -> None:
+    def __init__(self, folder: str, settings: Settings | None = None) -> None:
         self._folder = folder
-        self._path = path or STATE_FILE
-        self._workspaces = self._resolve(workspace_dir or WORKSPACE_FOLDER)
-        self._paths = paths or StatePaths()
+        self._path = (settings and settings.path) or STATE_FILE
+        self._workspaces = self._resolve((settings and settings.workspace_dir) or WORKSPACE_FOLDER)
+        self.paths = StatePaths()
 
     def _resolve(self, path: str) -> str:
         return path if self._folder == "." else os.path.join(self._folder, path)
 
     def storage(self, workspace: str) -> Storage:
-        if self._paths.state or workspace == DEFAULT_WORKSPACE:
-            source = self._resolve(self._paths.state or self._path)
+        if self.paths.state or workspace == DEFAULT_WORKSPACE:
+            source = self._resolve(self.paths.state or self._path)
         else:
             source = os.path.join(self._workspaces, workspace, STATE_FILE)
-        target = self._resolve(self._paths.state_out) if self._paths.state_out else source
-        backup = self._resolve(self._paths.backup) if self._paths.backup else f"{target}.backup"
-        return LocalStorage(target, source, "" if self._paths.backup == "-" else backup)
+        target = self._resolve(self.paths.state_out) if self.paths.state_out else source
+        backup = self._resolve(self.paths.backup) if self.paths.backup else f"{target}.backup"
+        return LocalStorage(target, source, "" if self.paths.backup == "-" else backup)
 
     def workspaces(self) -> list[str]:
         names = FolderShelf(self._workspaces).names()
@@ -157,7 +167,7 @@ class LocalStorage(Storage):
             files.remove(self._path)
         self._seen = 0
 
-    def lock(self, info: LockInfo) -> None:
+    def lock(self, info: LockInfo, warn: Warn) -> None:
         with files.reporting("lock", self.place):
             while self._held is None:
                 descriptor, created = self._open()
