@@ -45,7 +45,7 @@ class CombinedProvider(Provider):
         return self.driver if self._plugin is None or type_name in self.driver.schema().types[mode] else self._plugin
 
     def _driver_config(self, config: Value) -> Value:
-        """An argument that only the plugin knows, such as whom to act as, must not be ignored for the driver's types."""
+        """An argument that only the plugin knows, such as whom to act as, must not be ignored by the driver."""
         if self._plugin is None or not isinstance(config, Object):
             return config
         block = self.driver.schema().provider

@@ -12,10 +12,8 @@ from html.parser import HTMLParser
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from msgspec import Struct
-
-from engine.config.sources import normalized_source, split_subdir
 from engine.install import archives, git
+from engine.install.module_sources import RemoteSource, parse_remote
 from engine.install.progress import Progress, without_secrets
 from language.diagnostics import error
 
@@ -24,23 +22,6 @@ if TYPE_CHECKING:
 
 MAX_REDIRECTIONS = 10
 _CHECKSUMS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}
-
-
-class RemoteSource(Struct, frozen=True):
-    # How to fetch it: what stands before `::`, or else the URL's scheme.
-    getter: str
-    url: str
-    subfolder: str
-
-
-def parse_remote(text: str) -> RemoteSource:
-    package, subfolder = split_subdir(normalized_source(text))
-    if re.match(r"[^/]+\.(?:amazonaws|googleapis)\.com/", package):
-        return RemoteSource("s3" if ".amazonaws." in package else "gcs", package, subfolder)
-    found = re.fullmatch(r"(?:(\w+)::)?(([A-Za-z][\w+.-]*)://.+)", package)
-    if found is None or subfolder.startswith("/") or subfolder.split("/")[0] == "..":
-        raise error("Invalid module source", f'"{without_secrets(text)}" is not a URL, or leads out of its package.')
-    return RemoteSource(found[1] or found[3].lower(), found[2], subfolder)
 
 
 class Fetcher:
@@ -64,7 +45,7 @@ class Fetcher:
     def _fetch(self, source: RemoteSource, redirections: int) -> tuple[str, str]:
         self._count += 1
         folder = os.path.join(self._scratch, str(self._count))
-        getter = source.getter
+        getter = source.getter or source.url.partition("://")[0].lower()
         url, format_, checksum = _archive_options(source.url)
         name = without_secrets(url)
         if getter == "git":

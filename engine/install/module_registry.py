@@ -8,10 +8,10 @@ from functools import cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.config.sources import registry_source
 from engine.config.versions import parse_constraints
 from engine.install.hosts import OPEN_REGISTRY
-from engine.install.module_packages import RemoteSource, source_in
+from engine.install.module_packages import source_in
+from engine.install.module_sources import RegistrySource, RemoteSource
 from engine.install.origins import valid_versions
 from engine.install.web import NotFound, Web
 from language.diagnostics import error
@@ -39,11 +39,9 @@ class ModuleRegistry:
         # A configuration often calls one module many times.
         self._get = cache(web.get)
 
-    def locate(self, source: str, constraints: str) -> tuple[str, RemoteSource]:
+    def locate(self, source: RegistrySource, constraints: str) -> tuple[str, RemoteSource]:
         """The newest version that is allowed, and where it is."""
-        parts = registry_source(source)
-        assert parts
-        host, package, subfolder = parts[0] or OPEN_REGISTRY, "/".join(parts[1:4]), parts[4]
+        host, package = source.host or OPEN_REGISTRY, source.package
         base = self._web.service(host, "modules.v1") + package
         try:
             modules = self._get(f"{base}/versions", host).decode(_Modules).modules or [_Module()]
@@ -61,4 +59,4 @@ class ModuleRegistry:
         answer = self._get(f"{base}/{offered[version]}/download", host)
         is_json = answer.content.lstrip().startswith(b"{")
         remote = source_in(answer, answer.decode(_Download).location if is_json else "")
-        return str(version), replace(remote, subfolder=posixpath.join(remote.subfolder, subfolder))
+        return str(version), replace(remote, subfolder=posixpath.join(remote.subfolder, source.subfolder))

@@ -13,7 +13,8 @@ import msgspec
 from engine.config.loader import RootVariables, load
 from engine.config.manifest import Manifest, Record, manifest_path, read_manifest, satisfies
 from engine.config.model import Configuration, ModuleCall
-from engine.config.sources import is_local, normalized_source, registry_source
+from engine.config.sources import is_local
+from engine.install.module_sources import RegistrySource, parse_source
 from engine.install.progress import without_secrets
 from engine.install.session import Session, remove
 from language.addresses import ModulePath, path_text
@@ -68,10 +69,9 @@ class _Installer:
 
     def fetch(self, source: str, constraints: str) -> tuple[str, str, str]:
         """The version if it has one, a folder that holds the package, and the module's place in that."""
-        from engine.install.module_packages import parse_remote
-
+        parsed = parse_source(source)
         version, remote = (
-            self._registry.locate(source, constraints) if registry_source(source) else ("", parse_remote(source))
+            self._registry.locate(parsed, constraints) if isinstance(parsed, RegistrySource) else ("", parsed)
         )
         package, subfolder = self._fetcher.fetch(remote)
         return version, package, _existing_subfolder(package, subfolder, source)
@@ -93,7 +93,7 @@ class _Installer:
             remove(place)
             copy_package(package, place)
         folder = os.path.relpath(os.path.join(place, subfolder), self._session.folder)
-        self._records[key] = Record(key, normalized_source(call.source), folder, version)
+        self._records[key] = Record(key, str(parse_source(call.source)), folder, version)
         self._save()
         self._session.progress.say(
             f"- Installed {path_text(path)} from {without_secrets(call.source)} {version}".strip()
@@ -111,7 +111,7 @@ class _Installer:
                 records[key], packages[path] = self._records[key], os.path.abspath(os.path.join(self._root, key))
                 continue
             records[key], packages[path] = (
-                Record(key, normalized_source(call.source), module.folder),
+                Record(key, _tidy(call.source), module.folder),
                 packages[path[:-1]],
             )
             folder = os.path.abspath(os.path.join(self._session.folder, module.folder))
@@ -124,6 +124,11 @@ class _Installer:
     def _save(self) -> None:
         records = [self._records[key] for key in sorted(self._records)]
         files.write(manifest_path(self._session.data_dir), msgspec.json.encode(Manifest(records)))
+
+
+def _tidy(local_source: str) -> str:
+    path = os.path.normpath(local_source.replace("\\", "/"))
+    return f"{path}/" if path in (".", "..") else path if path.startswith("../") else f"./{path}"
 
 
 def _existing_subfolder(package: str, subfolder: str, source: str) -> str:

@@ -63,7 +63,8 @@ def split_needs(
     session: Session, needs: Sequence[Need], locks: dict[ProviderSource, Lock]
 ) -> tuple[list[Need], dict[ProviderSource, Lock]]:
     """The needs that call for a package, and the locks of the others, which stay for the references' sake."""
-    wanted, kept = [], {}
+    wanted = []
+    kept: dict[ProviderSource, Lock] = {}
     for need in needs:
         service = service_of(need)
         override = session.settings.dev_overrides.get(canonical(need.source))

@@ -152,9 +152,9 @@ def _with_retries(attempt: Callable[[], T]) -> T:
 
 
 def _refuse_downgrade(response: httpx.Response) -> None:
-    if response.url.scheme == "https" and response.is_redirect:
-        if response.headers.get("Location", "").lower().startswith("http:"):
-            raise error("Insecure redirect", f"{without_secrets(str(response.url))} redirects to plain HTTP.")
+    target = response.headers.get("Location", "") if response.is_redirect else ""
+    if response.url.scheme == "https" and target.lower().startswith("http:"):
+        raise error("Insecure redirect", f"{without_secrets(str(response.url))} redirects to plain HTTP.")
 
 
 def _refusal(url: str, host: str, response: httpx.Response) -> EngineError:

@@ -4,21 +4,8 @@ from __future__ import annotations
 
 from language.diagnostics import Diagnostic
 from language.values.marks import strip
-from language.values.model import (
-    Keyed,
-    Null,
-    Path,
-    Refinement,
-    Sequential,
-    Set,
-    Unknown,
-    Value,
-    is_known,
-    same,
-    type_of,
-)
-from language.values.numbers import Real, compare
-from language.values.types import DYNAMIC
+from language.values.model import Keyed, Null, Path, Sequential, Set, Unknown, Value, is_known, same
+from language.values.unknowns import may_become
 from providers.changes.objects import entries, item_at
 from providers.changes.plan_check import Faults, describe, presence
 from providers.schema import Block
@@ -33,7 +20,7 @@ def result_faults(block: Block, planned: Value, actual: Value) -> list[Diagnosti
 
 def _faults(planned: Value, actual: Value, path: Path) -> Faults:
     if isinstance(planned, Unknown):
-        if not _may_become(planned, actual):
+        if not isinstance(actual, Unknown) and not may_become(planned, actual):
             yield path, "is not among the values that the plan allowed for"
     elif isinstance(planned, Null) or isinstance(actual, Null | Unknown):
         if presence(planned) != presence(actual):
@@ -77,23 +64,3 @@ def _set_may_become(planned: Set, actual: Set) -> bool:
         and all(item in exact or any(_fits(each, item) for each in open_ended) for item in actual.items)
         and all(any(_fits(each, item) for item in actual.items) for each in open_ended)
     )
-
-
-def _may_become(planned: Unknown, actual: Value) -> bool:
-    if isinstance(actual, Null):
-        return not planned.refinement.not_null
-    if not planned.type.has_dynamic and type_of(actual) not in (planned.type, DYNAMIC):
-        return False
-    return _within(planned.refinement, actual)
-
-
-def _within(refinement: Refinement, value: Value) -> bool:
-    if isinstance(value, str):
-        return value.startswith(refinement.prefix)
-    if isinstance(value, int | Real):
-        bounds = ((refinement.lower, 1), (refinement.upper, -1))
-        return all(compare(value, bound[0]) * side >= (0 if bound[1] else 1) for bound, side in bounds if bound)
-    if isinstance(value, Keyed | Sequential) and (is_known(value) or not isinstance(value, Set)):
-        length = len(value.items)
-        return refinement.min_length <= length and (refinement.max_length is None or length <= refinement.max_length)
-    return True
