@@ -141,7 +141,10 @@ def _splat_of_known(expression: Splat, source: Sequential, run: Evaluation) -> V
         (element,) = parts_of(_splat_type(expression, source.type, run))
         return List(element, ())
     types = set(map(type_of, items))
-    return List(types.pop(), items) if len(types) == 1 else Tuple(items)
+    if len(types) > 1:
+        detail = "The results for a list or set must all have one type, and these don't. Use a for expression instead."
+        return run.fail("Invalid nested splat expressions", detail, expression.each.span)
+    return List(types.pop(), items)
 
 
 def _splat_type(expression: Splat, source: Type, run: Evaluation) -> Type:

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from language.diagnostics import Diagnostic, EngineError, Span
 from language.evaluator.evaluation import HANDLERS, Evaluation, evaluates
 from language.evaluator.scope import ConstantScope
 from language.functions import ArgumentError, Function
-from language.syntax.nodes import Access, Call, Index, Interpolation, Literal, Parenthesized, Splat, Traversal
-from language.values.marks import mark, unmark
-from language.values.model import UNKNOWN, Null, Sequential, Unknown, Value, is_known, type_of
-from language.values.types import BOOL, type_name
+from language.syntax.nodes import Call, Expression, Literal
+from language.values.marks import mark, strip, unmark
+from language.values.model import MARKS, UNKNOWN, Null, Sequential, Unknown, Value, is_known, traits, type_of
+from language.values.types import BOOL, type_name, without_optional
 
 
 @evaluates(Call)
 def _call(call: Call, run: Evaluation) -> Value:
     if call.name in _SPECIAL_FORMS and not isinstance(run.scope, ConstantScope):
         return _SPECIAL_FORMS[call.name](call, run)
-    return _ordinary(call, run)
-
-
-def _ordinary(call: Call, run: Evaluation) -> Value:
     scope = run.scope
     try:
         function = scope.function(call.name, call.span)
@@ -63,10 +59,11 @@ def _invalid_argument(call: Call, parameter: str, reason: str, span: Span, run: 
 
 
 def _try(call: Call, run: Evaluation) -> Value:
-    if call.expand_last or not call.arguments:
-        return _misused(call, "one or more expressions", run)
+    arguments = _written_out(call, run) if call.expand_last else call.arguments
+    if not arguments:
+        return UNKNOWN if arguments is None else _misused(call, "one or more expressions", run)
     failures: list[Diagnostic] = []
-    for argument in call.arguments:
+    for argument in arguments:
         value, problems = run.attempt(argument)
         if not problems:
             # What is unknown may yet make this argument fail.
@@ -77,10 +74,18 @@ def _try(call: Call, run: Evaluation) -> Value:
 
 
 def _can(call: Call, run: Evaluation) -> Value:
-    if call.expand_last or len(call.arguments) != 1:
-        return _misused(call, "one expression", run)
-    value, problems = run.attempt(call.arguments[0])
+    arguments = _written_out(call, run) if call.expand_last else call.arguments
+    if arguments is None or len(arguments) != 1:
+        return UNKNOWN if arguments is None else _misused(call, "one expression", run)
+    value, problems = run.attempt(arguments[0])
     return not problems and (is_known(value) or Unknown(BOOL))
+
+
+def _written_out(call: Call, run: Evaluation) -> Sequence[Expression] | None:
+    """The arguments, with a literal for each item of the last one. None if those aren't known."""
+    *others, last = call.arguments
+    items = [run.value(last)]
+    return [*others, *(Literal(last.span, item) for item in items)] if _expand_last(items, last.span, run) else None
 
 
 def _convert(call: Call, run: Evaluation) -> Value:
@@ -96,28 +101,22 @@ def _convert(call: Call, run: Evaluation) -> Value:
         return run.report(problem, call.span)
     if len(run.problems) > errors:
         return UNKNOWN
+    bare, marks = strip(value), traits(value) & MARKS
+    if isinstance(bare, Unknown):
+        return mark(Unknown(without_optional(constraint.type)), marks)
     try:
-        return constraint.apply(value)
+        return mark(constraint.apply(bare), marks)
     except EngineError as problem:
-        return _invalid_argument(call, "value", problem.diagnostics[0].detail, call.arguments[0].span, run)
-
-
-def _templatestring(call: Call, run: Evaluation) -> Value:
-    template = call.arguments[0] if call.arguments else None
-    while isinstance(template, Parenthesized):
-        template = template.inner
-    if template is None or isinstance(template, Traversal | Access | Index | Splat | Interpolation):
-        return _ordinary(call, run)
-    reason = "it must be a reference to a string that is defined elsewhere, or it would be rendered twice"
-    return _invalid_argument(call, "template", reason, template.span, run)
+        reason = "it doesn't suit the type" if marks else problem.diagnostics[0].detail
+        return _invalid_argument(call, "value", reason, call.arguments[0].span, run)
 
 
 def _misused(call: Call, takes: str, run: Evaluation) -> Value:
-    return run.fail("Wrong function arguments", f'"{call.name}" takes {takes}, written out in the call.', call.span)
+    return run.fail("Wrong function arguments", f'"{call.name}" takes {takes}.', call.span)
 
 
 _SPECIAL_FORMS: dict[str, Callable[[Call, Evaluation], Value]] = {
     prefix + name: form
-    for name, form in {"try": _try, "can": _can, "convert": _convert, "templatestring": _templatestring}.items()
+    for name, form in {"try": _try, "can": _can, "convert": _convert}.items()
     for prefix in ("", "core::")
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from language.evaluator.evaluation import HANDLERS, Evaluation, evaluates
-from language.syntax.nodes import Interpolation, Literal, ObjectConstructor, Parenthesized, TupleConstructor
+from language.syntax.nodes import Interpolation, Literal, ObjectConstructor, Parenthesized, Traversal, TupleConstructor
 from language.values.marks import mark
 from language.values.model import UNKNOWN, Object, Tuple, Value
 from language.values.types import STRING
@@ -33,7 +33,12 @@ def _object(expression: ObjectConstructor, run: Evaluation) -> Value:
     known = True
     for key, item in expression.items:
         name: Value | None = key.value if type(key) is Literal else None
-        if type(name) is not str:
+        if type(key) is Traversal:
+            detail = (
+                "To use this reference's value as the key, put it in parentheses. To use its text, put it in quotes."
+            )
+            run.fail("Ambiguous attribute key", detail, key.span)
+        elif type(name) is not str:
             errors = len(run.problems)
             name, key_marks = run.required(run.value(key), STRING, "Invalid object key", key.span)
             marks |= key_marks
@@ -43,6 +48,4 @@ def _object(expression: ObjectConstructor, run: Evaluation) -> Value:
             items[name] = value
         else:
             known = False
-    if known and not marks:
-        return Object(items)
-    return mark(Object(items) if known else UNKNOWN, marks)
+    return mark(Object(items), marks) if known else UNKNOWN

@@ -22,16 +22,19 @@ _Handler = TypeVar("_Handler", bound=Callable[..., Value])
 
 # Hot paths index this themselves, which saves a call for each node.
 HANDLERS: dict[type, Callable[[Any, Evaluation], Value]] = {}
+_NO_POSITIONS: frozenset[str] = frozenset()
 _NO_SYMBOLS: Mapping[str, Value] = MappingProxyType({})
 
 
 class Evaluation:
-    __slots__ = ("problems", "quiet", "resolved", "scope", "splat_item", "symbols")
+    __slots__ = ("positions", "problems", "quiet", "resolved", "scope", "splat_item", "symbols")
     splat_item: Value
 
     def __init__(self, scope: Scope, symbols: Mapping[str, Value]) -> None:
         self.scope = scope
         self.symbols = symbols
+        # The symbols that stand for a position in a list.
+        self.positions = _NO_POSITIONS
         self.problems: list[Diagnostic] = []
         # Whether errors are going to be dropped, so that hints are not worth their cost.
         self.quiet = False

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from language.evaluator.evaluation import HANDLERS, Evaluation, evaluates
 from language.syntax.nodes import Expression, For
 from language.values.marks import mark, unmark
-from language.values.model import UNKNOWN, Keyed, Null, Object, Sequential, Set, Tuple, Unknown, Value, type_of
+from language.values.model import UNKNOWN, Keyed, List, Null, Object, Sequential, Set, Tuple, Unknown, Value, type_of
 from language.values.strings import go_quoted
 from language.values.types import BOOL, DYNAMIC, PRIMITIVES, STRING, Type
 
@@ -28,14 +28,17 @@ def _for(expression: For, run: Evaluation) -> Value:
             detail = f"A for expression needs a collection, and this is a {type_.kind}."
             return run.fail("Iteration over non-iterable value", detail, span)
         if type_ is DYNAMIC:
-            return mark(UNKNOWN, marks)
-    outer = run.symbols
-    run.symbols = symbols = dict(outer)
+            return UNKNOWN
+    outer = run.symbols, run.positions
+    run.symbols = symbols = dict(run.symbols)
+    run.positions -= {expression.key_name, expression.value_name}
+    if expression.key_name and isinstance(collection, List | Tuple):
+        run.positions |= {expression.key_name}
     if run.resolved is None:
         run.resolved = {}
     errors = len(run.problems)
     result = _Loop(expression, run, symbols).over(collection)
-    run.symbols = outer
+    run.symbols, run.positions = outer
     if marks:
         # Inside the loop the items carry no marks, so a message may have quoted one.
         run.problems[errors:] = [replace(problem, detail=_HIDDEN) for problem in run.problems[errors:]]
@@ -54,21 +57,20 @@ class _Loop:
 
     def over(self, collection: Value) -> Value:
         condition = self.expression.condition
-        if condition and not self._may_hold(condition):
-            return UNKNOWN
-        if isinstance(collection, Unknown):
-            return UNKNOWN
+        marks = self._try_condition(condition) if condition else 0
+        if marks is None or isinstance(collection, Unknown):
+            return mark(UNKNOWN, marks or 0)
         key = self.expression.key
         result = self._object(_entries(collection), key) if key else self._tuple(_entries(collection))
         return mark(result if self.known else UNKNOWN, self.marks)
 
-    def _may_hold(self, condition: Expression) -> bool:
-        """A condition that is wrong for every item is an error, even if there are no items."""
+    def _try_condition(self, condition: Expression) -> int | None:
+        """The marks that a condition has whatever the item. None if it is always wrong, even with no items."""
         run = self.run
         self.symbols[self.expression.key_name or ""] = self.symbols[self.expression.value_name] = UNKNOWN
         errors = len(run.problems)
-        run.required(run.value(condition), BOOL, "Invalid 'for' condition", condition.span)
-        return len(run.problems) == errors
+        marks = run.required(run.value(condition), BOOL, "Invalid 'for' condition", condition.span)[1]
+        return marks if len(run.problems) == errors else None
 
     def _tuple(self, entries: Iterable[tuple[Value, Value]]) -> Value:
         run, symbols, loop = self.run, self.symbols, self.expression
@@ -111,10 +113,10 @@ class _Loop:
 
     def _settled(self, value: Value, type_: Type, summary: str, written: Expression) -> Value | None:
         """A key or condition decides the shape of the result, which so takes its marks, or is unknown with it."""
-        converted, marks = self.run.required(value, type_, summary, written.span)
+        bare, marks = unmark(value)
         self.marks |= marks
-        if converted is None or isinstance(converted, Unknown):
-            self.known = False
+        converted = None if isinstance(bare, Unknown) else self.run.required(bare, type_, summary, written.span)[0]
+        self.known &= converted is not None
         return converted
 
 

@@ -12,12 +12,12 @@ from language.syntax.nodes import Binary, Call, Expression, Literal, Parenthesiz
 from language.values import numbers
 from language.values.marks import mark, unmark
 from language.values.model import NOT_NULL, Null, Unknown, Value
-from language.values.numbers import Number, compare
+from language.values.numbers import Number, Real, compare
 from language.values.operations import UNKNOWN_BOOL, equals
 from language.values.types import BOOL, NUMBER
 from language.values.unknowns import bounds_of
 
-_ARITHMETIC: dict[str, Callable[[Number, Number], Number]] = {
+_ARITHMETIC: dict[str, Callable[..., Number]] = {
     "+": numbers.add,
     "-": numbers.subtract,
     "*": numbers.multiply,
@@ -33,7 +33,10 @@ _ON_INTS: dict[str, Callable[[int, int], Value]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_COUNTING_FUNCTIONS = ("length", "index", "parseint", "signum")
+_RESULT_PRECISIONS = {
+    **dict.fromkeys(("length", "index", "parseint", "signum", "timecmp"), numbers.COUNT_PRECISION),
+    **dict.fromkeys(("pow", "log"), numbers.FLOAT_PRECISION),
+}
 _UNKNOWN_NUMBER = Unknown(NUMBER, NOT_NULL)
 
 
@@ -50,7 +53,7 @@ def _unary(expression: Unary, run: Evaluation) -> Value:
     if len(run.problems) > errors:
         return Unknown(type_)
     if isinstance(operand, Unknown):
-        return mark(Unknown(type_, NOT_NULL), marks)
+        return Unknown(type_, NOT_NULL)
     return mark(not operand if type_ is BOOL else numbers.negate(operand), marks)
 
 
@@ -86,12 +89,14 @@ def _apply(expression: Binary, left: Value, errors: int, run: Evaluation) -> Val
                 answer = left == right if type(left) is str and type(right) is str else equals(left, right)
                 return answer if symbol == "==" else _negated(answer)
         if symbol == "==" or symbol == "!=":
-            return Unknown(BOOL)
+            return mark(Unknown(BOOL), unmark(left)[1] | unmark(right)[1])
         first, first_marks = run.required(left, NUMBER, "Invalid operand", expression.left.span)
         second, second_marks = run.required(right, NUMBER, "Invalid operand", written.span)
         if len(run.problems) > errors:
-            return Unknown(result_type)
-        result = _arithmetic(expression, first, second) if result_type is NUMBER else _ordering(symbol, first, second)
+            return mark(Unknown(result_type), 0 if first is None or second is None else first_marks | second_marks)
+        result = (
+            _arithmetic(expression, first, second, run) if result_type is NUMBER else _ordering(symbol, first, second)
+        )
     except EngineError as problem:
         return run.report(problem, expression.span, Unknown(result_type))
     return mark(result, first_marks | second_marks)
@@ -104,27 +109,36 @@ def _negated(answer: Value) -> Value:
     return mark(not bare, marks) if type(bare) is bool else answer
 
 
-def _arithmetic(expression: Binary, first: Any, second: Any) -> Value:
+def _arithmetic(expression: Binary, first: Any, second: Any, run: Evaluation) -> Value:
     if isinstance(first, Unknown) or isinstance(second, Unknown):
         return _UNKNOWN_NUMBER
-    if expression.operator == "/" or type(first) is not type(second):
-        first = numbers.as_counted(first) if _is_count(expression.left) else first
-        second = numbers.as_counted(second) if _is_count(expression.right) else second
-    return _ARITHMETIC[expression.operator](first, second)
+    precision = first.precision if isinstance(first, Real) else _whole_precision(expression.left, run)
+    if expression.operator != "%" and precision < numbers.PRECISION:
+        precision = max(
+            precision, second.precision if isinstance(second, Real) else _whole_precision(expression.right, run)
+        )
+    return _ARITHMETIC[expression.operator](first, second, precision)
 
 
-def _is_count(expression: Expression) -> bool:
-    """Whether a whole number is one that cty holds in 64 bits, which an `int` has no way to remember."""
-    while isinstance(expression, Binary | Parenthesized | Unary):
-        if isinstance(expression, Binary):
-            if not _is_count(expression.right):
-                return False
-            expression = expression.left
-        else:
-            expression = expression.inner if isinstance(expression, Parenthesized) else expression.operand
-    if isinstance(expression, Call):
-        return expression.name in _COUNTING_FUNCTIONS
-    return isinstance(expression, Traversal) and expression.root == "count"
+def _whole_precision(expression: Expression, run: Evaluation) -> int:
+    """An `int` can't remember how many bits cty gives it, so they are read from the expression that made it."""
+    precision = 0
+    pending = [expression]
+    while pending and precision < numbers.PRECISION:
+        match pending.pop():
+            case Binary(left=left, right=right):
+                pending += left, right
+            case Parenthesized(inner=inner) | Unary(operand=inner):
+                pending.append(inner)
+            case Call(name="abs" | "ceil" | "floor" | "min" | "max", arguments=arguments):
+                pending += arguments
+            case Call(name=name) if name in _RESULT_PRECISIONS:
+                precision = max(precision, _RESULT_PRECISIONS[name])
+            case Traversal(root=root) if root == "count" or root in run.positions:
+                precision = max(precision, numbers.COUNT_PRECISION)
+            case _:
+                precision = numbers.PRECISION
+    return precision
 
 
 def _ordering(symbol: str, first: Any, second: Any) -> Value:

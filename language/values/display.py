@@ -13,14 +13,16 @@ def display(value: Value, indent: int = 0) -> str:
         return _heredoc(value, indent) if "\n" in value else go_quoted(value)
     if isinstance(value, bool):
         return "true" if value else "false"
+    if isinstance(value, Unknown) or (isinstance(value, Marked) and isinstance(value.value, Unknown)):
+        return "(known after apply)"
     if isinstance(value, Marked):
         return "(sensitive value)" if value.marks & SENSITIVE else "(ephemeral value)"
-    if isinstance(value, Unknown):
-        return "(known after apply)"
     if isinstance(value, Null):
         return _null(value.type)
     if isinstance(value, Keyed):
-        entries = [f"{go_quoted(key)} = {display(value.items[key], indent + 2)}" for key in sorted(value.items)]
+        entries = [
+            f"{display(key, indent + 2)} = {display(value.items[key], indent + 2)}" for key in sorted(value.items)
+        ]
         text = "{" + _indented(entries, indent) + "}"
     elif isinstance(value, Sequential):
         text = "[" + _indented([display(item, indent + 2) + "," for item in value.items], indent) + "]"

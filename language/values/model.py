@@ -150,6 +150,15 @@ class Set(Sequential):
         self._type = set_of(element)
         self._traits = -1
 
+    def __eq__(self, other: object) -> bool:
+        """cty's order has ties, which stay in the order that they were added."""
+        if type(other) is not Set or self.element is not other.element or len(self.items) != len(other.items):
+            return False
+        return tuple(self.items) == tuple(other.items) or frozenset(self.items) == frozenset(other.items)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.items))
+
 
 class Keyed:
     """An object or map. `items` is in no particular order, so sort it wherever order shows."""

@@ -1,7 +1,8 @@
 """Numbers: binary floats that round to even, as in cty.
 
-A whole number that its precision holds exactly is a plain `int`. Written numbers have 512 bits, and those that come
-from a machine float have 53. The precision decides how many digits a number prints.
+A whole number that its precision holds exactly is a plain `int`. Written numbers have 512 bits, lengths and
+positions 64, and machine floats 53. The precision decides how many digits a number prints. A result has the greater
+precision of its operands, and an `int` counts as 512 bits, unless the caller knows better and gives `precision`.
 """
 
 from __future__ import annotations
@@ -14,8 +15,9 @@ from language.diagnostics import EngineError, error
 from language.values.digits import positional, shortest_digits
 
 PRECISION = 512
-_FLOAT_PRECISION = 53
-_COUNT_PRECISION = 64
+COUNT_PRECISION = 64
+FLOAT_PRECISION = 53
+
 _MOST_BINARY_DIGITS = 332_200
 _MOST_WRITTEN_DIGITS = 4000
 _INFINITE_EXPONENT = 1 << 40
@@ -100,15 +102,7 @@ def from_float(value: float) -> Number:
     if not value:
         return _zero(math.copysign(1, value) < 0)
     numerator, denominator = value.as_integer_ratio()
-    return _rounded(numerator, 1 - denominator.bit_length(), _FLOAT_PRECISION)
-
-
-def as_counted(number: Number) -> Number:
-    """An operand with the precision of a length or an index, so that `length(a) / length(b)` has 20 digits."""
-    if isinstance(number, Real) or not number:
-        return number
-    zeros = (number & -number).bit_length() - 1
-    return Real(number >> zeros, zeros, max(_COUNT_PRECISION, number.bit_length()))
+    return _rounded(numerator, 1 - denominator.bit_length(), FLOAT_PRECISION)
 
 
 def to_float(number: Number) -> float:
@@ -184,29 +178,29 @@ def negate(number: Number) -> Number:
     return Real(-number.mantissa, number.exponent, number.precision) if number.mantissa else 0
 
 
-def add(first: Number, second: Number) -> Number:
+def add(first: Number, second: Number, precision: int = 0) -> Number:
     if type(first) is int and type(second) is int:
         return from_int(first + second)
-    return _sum(first, second, max(precision_of(first), precision_of(second)))
+    return _sum(first, second, precision or _greater_precision(first, second))
 
 
-def subtract(first: Number, second: Number) -> Number:
+def subtract(first: Number, second: Number, precision: int = 0) -> Number:
     if type(first) is int and type(second) is int:
         return from_int(first - second)
-    return add(first, negate(second))
+    return add(first, negate(second), precision)
 
 
-def multiply(first: Number, second: Number) -> Number:
+def multiply(first: Number, second: Number, precision: int = 0) -> Number:
     if type(first) is int and type(second) is int and first and second:
         return from_int(first * second)
     product = _product(first, second, PRECISION)
     if not isinstance(product, Real) or not product.mantissa:
         return product
     needed = product.mantissa.bit_length()
-    return Real(product.mantissa, product.exponent, max(needed, precision_of(first), precision_of(second)))
+    return Real(product.mantissa, product.exponent, max(needed, precision or _greater_precision(first, second)))
 
 
-def divide(first: Number, second: Number) -> Number:
+def divide(first: Number, second: Number, precision: int = 0) -> Number:
     left, left_exponent, left_precision = _parts(first)
     right, right_exponent, right_precision = _parts(second)
     negative = is_negative(first) != is_negative(second)
@@ -216,22 +210,26 @@ def divide(first: Number, second: Number) -> Number:
         return _infinity(negative)
     if not left or is_infinite(second):
         return _zero(negative)
-    return _quotient(left, right, left_exponent - right_exponent, max(left_precision, right_precision))
+    return _quotient(left, right, left_exponent - right_exponent, precision or max(left_precision, right_precision))
 
 
-def modulo(first: Number, second: Number) -> Number:
+def modulo(first: Number, second: Number, precision: int = 0) -> Number:
     """What is left after dividing and rounding towards zero. Dividing by zero leaves everything."""
     if second == 0:
         return first
     if type(first) is int and type(second) is int:
         return abs(first) % abs(second) * (-1 if first < 0 else 1)
-    precision = precision_of(first)
+    precision = precision or precision_of(first)
     times = _rounded(truncate(divide(first, second)), 0, precision)
     return _sum(first, negate(_product(second, times, precision)), precision)
 
 
 def precision_of(number: Number) -> int:
     return number.precision if isinstance(number, Real) else PRECISION
+
+
+def _greater_precision(first: Number, second: Number) -> int:
+    return max(precision_of(first), precision_of(second))
 
 
 def _parts(number: Number) -> tuple[int, int, int]:

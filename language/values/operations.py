@@ -32,7 +32,6 @@ from language.values.types import (
     ListType,
     MapType,
     ObjectType,
-    SetType,
     TupleType,
     conforms,
     type_name,
@@ -118,9 +117,9 @@ def index(value: Value, key: Value) -> Value:
         key = convert(key, NUMBER if kind in ("list", "tuple") else STRING)
     except EngineError as problem:
         raise _invalid_index(f"This key doesn't suit a {kind}: {problem.diagnostics[0].detail}.") from None
-    if isinstance(key, Unknown) or (isinstance(value, Unknown) and kind != "tuple"):
+    if isinstance(key, Unknown) or (isinstance(value, Unknown) and kind in ("list", "map")):
         type_ = type_of(value)
-        return mark(Unknown(type_.element) if isinstance(type_, ListType | MapType | SetType) else UNKNOWN, marks)
+        return mark(Unknown(type_.element) if isinstance(type_, ListType | MapType) else UNKNOWN, marks)
     item = _item(value, key)
     if item is None:
         raise _invalid_index(_absence(value, key, secret=bool(marks | key_marks)))
@@ -152,6 +151,8 @@ def at_path(value: Value, path: Path) -> Value | None:
 def _item(value: Value, key: Value) -> Value | None:
     if isinstance(value, Keyed):
         return value.items.get(key) if isinstance(key, str) else None
+    if isinstance(value, Unknown) and isinstance(value.type, ObjectType) and key in value.type.attributes:
+        return Unknown(value.type.attributes[str(key)])
     position = whole(key) if isinstance(key, int | Real) else None
     if position is None or position < 0:
         return None

@@ -11,7 +11,7 @@ from language.values.marks import mark, strip
 from language.values.model import HOLDS_UNKNOWN, MARKS, Keyed, Map, Null, Sequential, Set, Tuple, Unknown, Value, traits
 from language.values.numbers import Number, Real, compare, is_infinite, is_negative, ratio, to_string
 from language.values.strings import go_quoted
-from language.values.types import BOOL, NUMBER, STRING, Type
+from language.values.types import NUMBER, Type
 
 _PLAIN = {str, int, bool}
 _NUMBER_DIGITS = 10
@@ -23,21 +23,26 @@ def make_set(element: Type, items: Iterable[Value]) -> Value:
     if _PLAIN.issuperset(map(type, given)):
         return Set(element, sorted(set(given)))
     marks = 0
-    distinct: dict[object, Value] = {}
+    by_text: dict[str, list[Any]] = {}
+    unknowns: list[Value] = []
+    nulls: list[Value] = []
     for item in given:
         found = traits(item)
-        marks |= found & MARKS
-        bare = strip(item) if found & MARKS else item
-        distinct.setdefault(object() if found & HOLDS_UNKNOWN else bare, bare)
-    members: list[Any] = [item for item in distinct.values() if not isinstance(item, Null | Unknown)]
+        if found & MARKS:
+            marks |= found & MARKS
+            item = strip(item)
+        if isinstance(item, Unknown):
+            unknowns.append(item)
+        elif isinstance(item, Null):
+            nulls = [item]
+        else:
+            alike = by_text.setdefault(item if type(item) is str else _sort_text(item), [])
+            if found & HOLDS_UNKNOWN or item not in alike:
+                alike.append(item)
+    members = [item for text in sorted(by_text) for item in by_text[text]]
     if element is NUMBER:
         members.sort(key=cmp_to_key(compare))
-    elif len(members) > 1:
-        members.sort(key=None if element is STRING or element is BOOL else _sort_text)
-    if len(members) < len(distinct):
-        members += [item for item in distinct.values() if isinstance(item, Unknown)]
-        members += [item for item in distinct.values() if isinstance(item, Null)]
-    return mark(Set(element, members), marks)
+    return mark(Set(element, members + unknowns + nulls), marks)
 
 
 def _sort_text(value: Value) -> str:

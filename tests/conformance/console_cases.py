@@ -18,8 +18,8 @@ locals {
   }
 }
 """
-# Beside the value: what is under its marks, and whether it is certain not to be null.
-VIEWS = "[for v in [%s\n] : [v, try(nonsensitive(jsonencode(v)), 0), nonsensitive(v == null)]][0]"
+# Beside the value: what is under its marks, whether it is certain not to be null, and whether it is sensitive.
+VIEWS = "[for v in [%s\n] : [v, try(nonsensitive(jsonencode(v)), 0), nonsensitive(v == null), issensitive(v)]][0]"
 
 
 def results_of(tool, expressions):
@@ -30,7 +30,7 @@ def results_of(tool, expressions):
     shown = _printed(tool, valid, VIEWS, "local.all")
     types = _printed(tool, valid, "(%s\n)", "type(local.all)")
     for text, views, type_ in zip(valid, shown, types, strict=True):
-        results[text] = {"shown": views, "type": type_.removesuffix(",")}
+        results[text] = {"shown": views, "type": re.sub(r" |,(?= *[])}])|,$", "", type_)}
     return results
 
 
