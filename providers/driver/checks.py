@@ -93,8 +93,9 @@ def _is_set(field: Field, item: Any) -> bool:
 def _choice_faults(fields: Fields, config: Data, names: tuple[str, ...], path: Path) -> Iterator[Diagnostic]:
     chosen = [name for name in names if _is_set(fields[name], config[name])]
     listed = " or ".join(f'"{name}"' for name in names)
-    if len(chosen) > 1:
-        yield Diagnostic("Conflicting arguments", f"Set only one of {listed}.", path=(*path, chosen[1]))
+    # Generated configuration spells out a switch that is off.
+    if len(rivals := [name for name in chosen if config[name] is not False]) > 1:
+        yield Diagnostic("Conflicting arguments", f"Set only one of {listed}.", path=(*path, rivals[1]))
     elif not chosen and all(config[name] is not UNKNOWN for name in names):
         yield Diagnostic("Missing argument", f"Set {listed}.", path=path)
 

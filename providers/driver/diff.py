@@ -59,15 +59,13 @@ def replaced_paths(fields: Fields, prior: Data, planned: Data) -> Iterator[Path]
         before, after = prior.get(name), planned.get(name)
         if before == after or not field.settable:
             continue
-        if field.replaces and not (field.fields is None and _left_open(field, before, after)):
+        # In a block that comes or goes, a member that is empty or left to the cloud changes nothing.
+        blank = field.fields is None and not before and not after
+        left_open = name not in prior and field.computed and after is UNKNOWN
+        if field.replaces and not blank and not left_open:
             yield (name,)
         elif field.fields is not None:
             yield from _replaced_in_blocks(name, field, field.fields, before, after)
-
-
-def _left_open(field: Field, before: Any, after: Any) -> bool:
-    """Whether a member of a block that comes or goes has nothing in it on either side."""
-    return not before and (not after or (after is UNKNOWN and field.computed and before is None))
 
 
 def _replaced_in_blocks(name: str, field: Field, members: Fields, before: Any, after: Any) -> Iterator[Path]:
