@@ -88,7 +88,8 @@ def _answer(text: str, scope: Scope, secrets: Secrets) -> str:
 def _type_text(type_: Type, pad: str = "") -> str:
     inner = pad + "    "
     if isinstance(type_, CollectionType):
-        return f"{type_.kind}({_type_text(type_.element, pad)})"
+        element = _type_text(type_.element, inner)
+        return f"{type_.kind}(\n{inner}{element},\n{pad})" if "\n" in element else f"{type_.kind}({element})"
     if isinstance(type_, ObjectType) and type_.attributes:
         lines = [f"{inner}{name}: {_type_text(each, inner)},\n" for name, each in type_.attributes.items()]
         return f"object({{\n{''.join(lines)}{pad}}})"

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-import platform
-import sys
+from contextlib import suppress
 from importlib.metadata import version
 
 from engine.cli import flags
 from engine.cli.command import Command, Invocation
+from engine.install.installed import this_platform
+from engine.install.lockfile import read_locks
 from engine.views.json_values import dump
+from language.diagnostics import EngineError
 from state import TERRAFORM_VERSION
 
 
 def run(invocation: Invocation) -> int:
-    machine = platform.machine().lower()
-    system = f"{sys.platform}_{ {'x86_64': 'amd64', 'aarch64': 'arm64'}.get(machine, machine) }"
+    system = this_platform()
     selections: dict[str, str] = {}
+    # The version is worth printing even beside a damaged lock file.
+    with suppress(EngineError):
+        selections = {str(source): str(lock.version) for source, lock in sorted(read_locks(".").items())}
     if invocation.switch("json"):
         document = {
             "terraform_version": TERRAFORM_VERSION,
