@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from msgspec import Struct, field
@@ -11,15 +12,18 @@ from language.addresses import InstanceAddress, ProviderAddress, Resource, Targe
 from language.diagnostics import Span
 from language.values.model import NULL, Path, Value
 from providers.schema import Schema
-from state.snapshot import Snapshot
+from state.snapshot import Snapshot, StoredOutput
 
 if TYPE_CHECKING:
     from engine.config.model import Configuration
+    from engine.graph.model import Graph
 
 Action: TypeAlias = Literal[
     "no-op", "create", "read", "update", "delete-then-create", "create-then-delete", "delete", "forget"
 ]
 REPLACEMENTS = ("delete-then-create", "create-then-delete")
+OutputAction: TypeAlias = Literal["no-op", "create", "update", "delete"]
+DeferralReason: TypeAlias = Literal["instance_count_unknown", "provider_config_unknown", "deferred_prereq"]
 CheckStatus: TypeAlias = Literal["pass", "fail", "error", "unknown"]
 
 
@@ -63,13 +67,15 @@ class Change(Struct, gc=False):
     private: bytes = b""
     before_identity: Value = NULL
     after_identity: Value = NULL
+    # Whether the provider has validated the very arguments that the apply will give it.
+    validated: bool = False
 
 
 class OutputChange(Struct, frozen=True):
     """A root output. The values are unmarked."""
 
     name: str
-    action: Literal["no-op", "create", "update", "delete"]
+    action: OutputAction
     before: Value
     after: Value
     before_sensitive: bool = False
@@ -80,7 +86,7 @@ class Deferral(Struct, frozen=True):
     """Work left to a later round: a whole module call, every instance of a resource, or one instance."""
 
     address: Target
-    reason: Literal["instance_count_unknown", "provider_config_unknown", "deferred_prereq"]
+    reason: DeferralReason
     # The same for people, as a clause: "its for_each is not known yet".
     explanation: str
     span: Span | None = None
@@ -97,15 +103,16 @@ class CheckResult(Struct):
 
     @property
     def status(self) -> CheckStatus:
-        if self.instances is None:
-            return "unknown"
-        found = {status for status, _ in self.instances.values()}
-        worst_first: tuple[CheckStatus, ...] = ("error", "fail", "unknown")
-        return next((status for status in worst_first if status in found), "pass")
+        return "unknown" if self.instances is None else worst({status for status, _ in self.instances.values()})
 
 
-class Plan(Struct, eq=False):
-    configuration: Configuration
+def worst(statuses: Collection[CheckStatus]) -> CheckStatus:
+    worst_first: tuple[CheckStatus, ...] = ("error", "fail", "unknown")
+    return next((status for status in worst_first if status in statuses), "pass")
+
+
+class Plan(Struct, eq=False, dict=True):
+    graph: Graph
     options: PlanOptions
     # Root variables as they were given, or their defaults. A saved plan lacks the ephemeral ones.
     variables: dict[str, Value]
@@ -122,10 +129,22 @@ class Plan(Struct, eq=False):
     outputs: list[OutputChange] = field(default_factory=list)
     deferred: list[Deferral] = field(default_factory=list)
     checks: list[CheckResult] = field(default_factory=list)
-    # The resource attributes that changes and outputs derive from. Only drift in these is shown in a normal plan.
-    relevant_attributes: list[tuple[InstanceAddress, Path]] = field(default_factory=list)
     # The schema of every type in the configuration or the state, by `schema_key`.
     schemas: dict[tuple[str, str, str], Schema] = field(default_factory=dict)
+    # For a plan that was saved: the ephemeral variables that need their values again, and why it can't be applied here.
+    withheld: Sequence[str] | None = None
+    objection: str = ""
+
+    @property
+    def configuration(self) -> Configuration:
+        return self.graph.configuration
+
+    @cached_property
+    def relevant_attributes(self) -> list[tuple[InstanceAddress, Path]]:
+        """The resource attributes that changes and outputs derive from. A normal plan shows drift only in these."""
+        from engine.planning.relevance import relevant_attributes
+
+        return relevant_attributes(self)
 
     @property
     def has_changes(self) -> bool:
@@ -135,6 +154,17 @@ class Plan(Struct, eq=False):
         return any(
             change.action != "no-op" or change.importing or change.previous_address for change in self.changes
         ) or any(output.action != "no-op" for output in self.outputs)
+
+
+class Outcome(Struct):
+    """What an apply did. A replacement counts as one added and one destroyed."""
+
+    added: int = 0
+    changed: int = 0
+    destroyed: int = 0
+    imported: int = 0
+    forgotten: int = 0
+    outputs: dict[str, StoredOutput] = field(default_factory=dict)
 
 
 def schema_key(provider: ProviderAddress, resource: Resource) -> tuple[str, str, str]:

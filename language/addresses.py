@@ -54,6 +54,14 @@ def path_of(module: ModuleAddress) -> ModulePath:
     return tuple([name for name, _ in module])
 
 
+def shared_depth(first: ModulePath, second: ModulePath) -> int:
+    """How many calls two paths have in common. Objects depend on each other only within one instance of those."""
+    depth = 0
+    while depth < len(first) and depth < len(second) and first[depth] == second[depth]:
+        depth += 1
+    return depth
+
+
 def within(module: str, local: str) -> str:
     """The address `local`, as seen from the root."""
     return f"{module}.{local}" if module else local

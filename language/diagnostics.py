@@ -60,6 +60,8 @@ class Diagnostic(Struct, frozen=True):
     address: str | None = None
     # Where in a value the fault lies. Code that sees no source gives this, and its caller finds the span.
     path: Path = ()
+    # Whether a condition that users wrote came out false, which a test may expect of `address`.
+    is_condition: bool = False
 
     def __str__(self) -> str:
         place = f"{self.span}: " if self.span else ""

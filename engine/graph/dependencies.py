@@ -28,8 +28,5 @@ def _union(parts: list[frozenset[str] | None]) -> frozenset[str] | None:
     distinct = {id(part): part for part in parts if part}
     if None in parts:
         return None
-    if len(distinct) < 2:
-        found = next(iter(distinct.values()), _NONE)
-    else:
-        found = _NONE.union(*distinct.values())
+    found = next(iter(distinct.values())) if len(distinct) == 1 else _NONE.union(*distinct.values())
     return found if len(found) <= MOST_INDIRECT_DEPENDENCIES else None

@@ -27,7 +27,7 @@ class Edge(Struct, gc=False):
 class Binding(Struct):
     """The provider block that serves a resource."""
 
-    node: Node
+    node: ProviderNode
     # Chooses an instance of a block that has `for_each`.
     key: Expression | None = None
     # The module whose call holds `key`. None when the resource itself does.

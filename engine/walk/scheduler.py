@@ -12,7 +12,7 @@ from itertools import count
 from queue import Empty, SimpleQueue
 from typing import Any, TypeAlias, TypeVar
 
-from engine.events import Event, Listener, Stopping
+from engine.events import Event, Listener, Stopping, Warned
 from engine.walk.interrupts import on_interrupt
 from language.diagnostics import Diagnostic, EngineError
 
@@ -25,11 +25,6 @@ _MOST_WORKERS = 1024
 # How long results may pile up before they are committed and reported.
 _BATCH_SECONDS = 0.05
 _TICK_SECONDS = 1.0
-
-
-def in_worker(function: Callable[[], T]) -> Steps[T]:
-    result: T = yield function
-    return result
 
 
 class Blocked(Exception):
@@ -99,6 +94,16 @@ class Scheduler:
             action()
         else:
             self._inbox.put(action)
+
+    def emit(self, event: Event) -> None:
+        """From any thread."""
+        if threading.get_ident() == self._thread:
+            self.events.append(event)
+        else:
+            self._inbox.put(partial(self.emit, event))
+
+    def warn(self, diagnostic: Diagnostic) -> None:
+        self.events.append(Warned(diagnostic))
 
     def post_durably(self, action: Callable[[], object]) -> None:
         """The same, but a worker waits until what the action recorded is committed."""

@@ -1,0 +1,46 @@
+"""The changes to the root module's outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from engine.plan import OutputAction, OutputChange
+from engine.planning.planner import Planner
+from language.values.marks import strip
+from language.values.model import NULL, Null, is_known, same
+from state.snapshot import StoredOutput
+
+
+def plan_outputs(planner: Planner, stored: Mapping[str, StoredOutput]) -> list[OutputChange]:
+    """Values that are known already go into the refreshed state, as in Terraform."""
+    root, refreshed = planner.frames[()], planner.state.outputs
+    declared = root.names.module.outputs
+    whole = planner.selection.is_whole
+    changes = [
+        OutputChange(name, "delete", old.value, NULL, old.sensitive)
+        for name, old in stored.items()
+        if name not in declared and whole
+    ]
+    for name, output in declared.items():
+        node = planner.graph.named[()][f"output.{name}"]
+        old = stored.get(name)
+        planned = node in root.values and not root.tasks[node].deferred
+        value = strip(root.values[node]) if planned else None
+        if value is not None and isinstance(value, Null):
+            refreshed.pop(name, None)
+        elif value is not None and is_known(value):
+            refreshed[name] = StoredOutput(value, output.sensitive)
+        if planner.options.mode == "destroy":
+            if (planned or whole) and (old := refreshed.get(name)):
+                changes.append(OutputChange(name, "delete", old.value, NULL, old.sensitive, old.sensitive))
+        elif value is not None and (is_known(value) or planner.options.mode == "normal"):
+            action: OutputAction
+            if old is None:
+                action = "no-op" if isinstance(value, Null) else "create"
+            else:
+                action = "no-op" if same(old.value, value) and old.sensitive == output.sensitive else "update"
+            before_sensitive = old.sensitive if old else False
+            changes.append(
+                OutputChange(name, action, old.value if old else NULL, value, before_sensitive, output.sensitive)
+            )
+    return sorted(changes, key=lambda each: each.name)

@@ -1,0 +1,49 @@
+"""The values of provider and resource blocks."""
+
+from __future__ import annotations
+
+from msgspec.structs import replace
+
+from engine.config.bodies import span_of_path
+from engine.config.decode import decode
+from engine.config.model import ProviderBlock
+from engine.graph.model import ProviderNode, ResourceNode
+from engine.walk.frame import Frame
+from engine.walk.instance import Instance
+from engine.walk.repetition import Symbols
+from engine.walk.run import Run
+from language.diagnostics import Diagnostic, EngineError, error
+from language.values.marks import marked_paths
+from language.values.model import EPHEMERAL, Value, traits
+from providers.changes import empty_object, null_write_only
+
+
+def provider_config(run: Run, node: ProviderNode, frame: Frame, symbols: Symbols) -> Value:
+    schema = run.pool.any_of(node.address.source).schema().provider
+    if isinstance(node.declaration, ProviderBlock):
+        return decode(node.declaration.body, schema, frame, symbols)
+    if required := [name for name, attribute in schema.attributes.items() if attribute.required]:
+        detail = f"{node.address.source} needs a provider block that sets {', '.join(required)}."
+        raise error("Missing provider configuration", detail)
+    return empty_object(schema)
+
+
+def resource_config(instance: Instance, node: ResourceNode, frame: Frame, symbols: Symbols) -> Value:
+    block, body, mode = instance.schema.block, node.block.body, node.address.resource.mode
+    try:
+        config = decode(body, block, frame, symbols)
+    except EngineError as failure:
+        hint = instance.provider.explain_unsupported(mode, instance.type)
+        raise EngineError(*(_with_hint(each, hint) for each in failure.diagnostics)) from None
+    if traits(config) & EPHEMERAL and mode != "ephemeral":
+        detail = "This argument is stored in the state. Only a write-only argument may take an ephemeral value."
+        for path in marked_paths(null_write_only(block, config), EPHEMERAL):
+            raise error("Ephemeral value not allowed", detail, span_of_path(body, path) or node.span)
+    instance.given = (config,)
+    return config
+
+
+def _with_hint(diagnostic: Diagnostic, hint: str) -> Diagnostic:
+    if hint and diagnostic.summary in ("Unsupported argument", "Unsupported block type"):
+        return replace(diagnostic, detail=f"{diagnostic.detail} {hint}")
+    return diagnostic

@@ -1,0 +1,69 @@
+"""A walk that changes nothing, and in which each resource has its stored value."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import partial
+
+from msgspec.structs import replace
+
+from engine.graph.model import Node, ProviderNode, ResourceNode
+from engine.stored import stored_value, with_stored_marks
+from engine.walk.connected import ConnectedWalk
+from engine.walk.frame import Frame
+from engine.walk.instance import Report
+from engine.walk.repetition import Symbols
+from engine.walk.run import Run, now
+from engine.walk.scheduler import Steps, Task
+from language.addresses import InstanceAddress
+from language.values.model import UNKNOWN, Unknown, Value
+from state.snapshot import Snapshot
+
+
+class StateWalk(ConnectedWalk):
+    def __init__(
+        self, run: Run, selected: Collection[Node], state: Snapshot, timestamp: str = "", applying: bool = False
+    ) -> None:
+        super().__init__(run, selected, timestamp, applying)
+        self.state = state
+
+    def visit_instance(
+        self, frame: Frame, node: ResourceNode, address: InstanceAddress, symbols: Symbols, task: Task
+    ) -> Steps[Value]:
+        if address.resource.mode == "ephemeral":
+            return self.open_ephemeral(frame, node, address, symbols)
+        return self.value_in_state(node, address)
+
+    def value_in_state(self, node: ResourceNode, address: InstanceAddress) -> Steps[Value]:
+        schema = self.run.schema_of(node)
+        stored = self.state.objects.get(address)
+        if stored is None:
+            return Unknown(schema.block.type)
+        if stored.schema_version == schema.version or address.resource.mode == "data":
+            return stored_value(stored, schema)
+        provider = self.run.pool.any_of(node.provider.node.address.source)
+        report = Report(self.scheduler, address, node.span, None)
+        upgrade = partial(provider.upgrade, address.resource.type, stored.schema_version, stored.attributes, report)
+        return with_stored_marks((yield from report.ask(upgrade)), stored, schema)
+
+
+class _ConsoleWalk(StateWalk):
+    """Configures no provider, so it needs no credentials."""
+
+    def visit_provider(self, frame: Frame, node: ProviderNode, task: Task) -> Steps[None]:
+        yield from ()
+
+    def visit_instance(
+        self, frame: Frame, node: ResourceNode, address: InstanceAddress, symbols: Symbols, task: Task
+    ) -> Steps[Value]:
+        return self.value_in_state(node, address)
+
+
+def console_scope(run: Run, state: Snapshot) -> Frame:
+    required = {name: UNKNOWN for name, each in run.graph.configuration.root.variables.items() if each.default is None}
+    nodes = {node for node in run.graph.nodes if node.kind != "check" and not (node.kind == "output" and not node.path)}
+    walk = _ConsoleWalk(replace(run, variables=required | dict(run.variables)), nodes, state, now(), applying=True)
+    walk.checks.failures |= dict.fromkeys(("precondition", "postcondition"), "skip")
+    root = walk.start()
+    walk.finish()
+    return root
