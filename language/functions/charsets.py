@@ -48,9 +48,16 @@ _NAMES = {
     "cp949": "euc-kr cseuckr",
     "gbk": "gbk cp936 ms936 windows-936 csgbk",
     "gb18030": "gb18030 csgb18030",
+    "hz": "hz-gb-2312",
     "cp950": "big5 csbig5",
 }
 _CODECS = {name: codec for codec, names in _NAMES.items() for name in names.split()}
+
+
+def _is_undefined(codec: str, text: str) -> bool:
+    """Python fills the gap from 0x80 to 0x9F in these with control characters, and Terraform doesn't."""
+    has_gap = codec.startswith("iso8859") and codec not in ("iso8859-1", "iso8859-9")
+    return has_gap and any("\x80" <= character <= "\x9f" for character in text)
 
 
 def _codec(name: str) -> str:
@@ -65,7 +72,7 @@ def textencodebase64(text: str, encoding: str) -> str:
     codec = _codec(encoding)
     if codec == "utf-16":
         # Python would use this machine's byte order.
-        text, codec = text and "\ufeff" + text, "utf-16-be"
+        text, codec = "\ufeff" + text, "utf-16-be"
     try:
         return to_base64(text.encode(codec))
     except UnicodeEncodeError:
@@ -78,6 +85,6 @@ def textdecodebase64(encoded: str, encoding: str) -> str:
     if codec == "utf-16" and data[:2] not in (b"\xff\xfe", b"\xfe\xff"):
         codec = "utf-16-be"
     text = data.decode(codec, errors="replace")
-    if "\ufffd" in text:
+    if "\ufffd" in text or _is_undefined(codec, text):
         raise ArgumentError(0, f"what it decodes to is not text in {encoding}")
     return text

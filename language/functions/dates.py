@@ -12,7 +12,7 @@ from language.functions.framework import ArgumentError, Environment
 from language.values.model import Unknown, Value
 from language.values.types import NUMBER, STRING
 
-_TIMESTAMP = re.compile(r"(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:Z|([-+])(\d\d):(\d\d))", re.ASCII)
+_TIMESTAMP = re.compile(r"(\d{4})-(\d\d)-(\d\d)T(\d\d?):(\d\d):(\d\d)(?:[.,](\d+))?(?:Z|([-+])(\d\d):(\d\d))", re.ASCII)
 _DURATION_PART = r"(?=\.?[0-9])0*([0-9]{0,20})(?:\.([0-9]*))?(ns|us|µs|μs|ms|s|m|h)"
 _SECOND = 10**9
 _UNITS = {
@@ -44,10 +44,11 @@ class _Moment(Struct, frozen=True):
         return self.local - self.offset * 60 * _SECOND
 
 
-def _moment(text: str, index: int) -> _Moment:
+def _moment(text: str, index: int, lenient: bool = False) -> _Moment:
+    """If `lenient`, an hour may have one digit, a comma may start the fraction, and an offset may be a full day."""
     invalid = ArgumentError(index, f'"{text}" is not a timestamp such as "2024-03-09T07:05:03Z" (RFC 3339)')
     match = _TIMESTAMP.fullmatch(text)
-    if not match:
+    if not match or (not lenient and (len(match[4]) < 2 or "," in text)):
         raise invalid
     year, month, day, hour, minute, second = map(int, match.groups()[:6])
     fraction, sign, hours_ahead, minutes_ahead = match.groups("0")[6:]
@@ -56,7 +57,7 @@ def _moment(text: str, index: int) -> _Moment:
         clock = datetime(_CYCLE_START.year + year_in_cycle, month, day, hour, minute, second)
     except ValueError:
         raise invalid from None
-    if int(hours_ahead) > 23 or int(minutes_ahead) > 59:
+    if int(hours_ahead) > 23 + lenient or int(minutes_ahead) > 59 + lenient:
         raise invalid
     seconds = cycles * _CYCLE_SECONDS + (clock - _CYCLE_START) // timedelta(seconds=1)
     offset = (int(hours_ahead) * 60 + int(minutes_ahead)) * (-1 if sign == "-" else 1)
@@ -104,12 +105,12 @@ def _formatted(spec: str, moment: _Moment) -> str:
             raise ArgumentError(0, f"\"{token}\" stands for no part of a date. Put literal letters in 'single quotes'")
         return fields[token]
 
-    return re.sub(r"''|'(?:[^']|'')*+'|'|([A-Za-z])\1*", piece, spec)
+    return re.sub(r"''|'(?:[^']|'')++(?:'|(?<='))|'|([A-Za-z])\1*", piece, spec)
 
 
 def canonical_timestamp(text: str) -> str:
     """A timestamp without fractions of a second, and with "Z" for UTC."""
-    return _formatted(_RFC_3339, _moment(text, 0))
+    return _formatted(_RFC_3339, _moment(text, 0, lenient=True))
 
 
 def _nanoseconds(duration: str) -> int:
@@ -130,7 +131,7 @@ def formatdate(spec: str, timestamp: str) -> str:
     return _formatted(spec, _moment(timestamp, 1))
 
 
-@builtin(STRING, STRING, returns=STRING)
+@builtin(STRING, STRING, returns=STRING, never_null=False)
 def timeadd(timestamp: str, duration: str) -> str:
     moment = _moment(timestamp, 0)
     return _formatted(_RFC_3339, _Moment(moment.local + _nanoseconds(duration), moment.offset))
@@ -138,7 +139,7 @@ def timeadd(timestamp: str, duration: str) -> str:
 
 @builtin(STRING, STRING, returns=NUMBER)
 def timecmp(first: str, second: str) -> int:
-    difference = _moment(first, 0).instant - _moment(second, 1).instant
+    difference = _moment(first, 0, lenient=True).instant - _moment(second, 1, lenient=True).instant
     return (difference > 0) - (difference < 0)
 
 

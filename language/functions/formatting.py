@@ -119,7 +119,7 @@ def formatlist(spec: str, *values: Value) -> Value:
             if count is not None and len(value.items) != count:
                 raise ArgumentError(index, f"it has {len(value.items)} items, but an earlier list has {count}")
             count = len(value.items)
-    if not countable and count != 0:
+    if not countable:
         return Unknown(list_of(STRING))
     results: list[Value] = []
     for position in range(1 if count is None else count):

@@ -24,8 +24,11 @@ def json_text(value: Value) -> str:
 
 @builtin(OPTIONAL, returns=STRING)
 def jsonencode(value: Value) -> Value:
-    if is_known(value):
-        return json_text(value)
+    return json_text(value) if is_known(value) else unknown_text(value)
+
+
+def unknown_text(value: Value) -> Unknown:
+    """What is certain about the text for a value that is not wholly known."""
     opener = _OPENERS.get(type_of(value).kind, "") if bounds_of(value).not_null else ""
     return Unknown(STRING, Refinement(prefix=opener))
 
@@ -38,7 +41,13 @@ def jsondecode(text: str | Unknown) -> Value:
     import json
 
     try:
-        tree = json.loads(text, parse_int=numbers.parse, parse_float=numbers.parse, parse_constant=_refuse_constant)
+        tree = json.loads(
+            text,
+            parse_int=numbers.parse,
+            parse_float=numbers.parse,
+            parse_constant=_refuse_constant,
+            object_pairs_hook=tuple,
+        )
     except json.JSONDecodeError as problem:
         raise ArgumentError(0, f"it is not valid JSON, at line {problem.lineno}, column {problem.colno}") from None
     except RecursionError:
@@ -67,12 +76,17 @@ def _string(text: str) -> str:
 
 
 def _value(tree: object, depth: int) -> Value:
+    """An object comes as a tuple of pairs."""
     if isinstance(tree, str):
         return _string(tree)
-    if not isinstance(tree, dict | list):
+    if not isinstance(tree, tuple | list):
         return tree if isinstance(tree, int | numbers.Real) else NULL
     if depth == MAX_NESTING:
         raise _too_deep()
     if isinstance(tree, list):
         return Tuple([_value(item, depth + 1) for item in tree])
-    return Object({_string(name): _value(item, depth + 1) for name, item in tree.items()})
+    pairs = [(_string(name), _value(item, depth + 1)) for name, item in tree]
+    items = dict(pairs)
+    if len(items) < len(pairs) and any(type_of(item) is not type_of(items[name]) for name, item in pairs):
+        raise ArgumentError(0, "an object in it has the same key twice, with values of different types")
+    return Object(items)

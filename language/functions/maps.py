@@ -9,7 +9,7 @@ from language.functions.framework import ArgumentError, Parameter, failure
 from language.functions.strings import strings_of
 from language.values.convert import convert
 from language.values.marks import mark, unmark
-from language.values.model import Keyed, List, Map, Null, Object, Tuple, Unknown, Value, is_known, type_of
+from language.values.model import Keyed, List, Map, Null, Object, Sequential, Tuple, Unknown, Value, is_known, type_of
 from language.values.types import (
     DYNAMIC,
     STRING,
@@ -113,6 +113,13 @@ def _merge_type(*mappings: Value) -> Type:
     return object_of(attributes) if known else DYNAMIC
 
 
+def _adds_nothing(value: Value, after_untyped: bool) -> bool:
+    """Terraform stops checking the types of `merge`'s arguments at the first plain `null`."""
+    if isinstance(value, Null):
+        return after_untyped or value.type.kind in ("dynamic", "map", "object")
+    return after_untyped and isinstance(value, Sequential) and not value.items
+
+
 @builtin(variadic=Parameter(DYNAMIC, allow_null=True, allow_untyped=True, allow_marked=True), returns=_merge_type)
 def merge(*mappings: Value) -> Value:
     merged: dict[str, Value] = {}
@@ -124,9 +131,9 @@ def merge(*mappings: Value) -> Value:
         if isinstance(bare, Keyed):
             merged |= bare.items
             marks |= own
-        elif not isinstance(bare, Null) or not (DYNAMIC in types or bare.type.kind in ("dynamic", "map", "object")):
+        elif not _adds_nothing(bare, after_untyped=DYNAMIC in types):
             raise wrong_type(index, _MAP_OR_OBJECT, bare)
-        types.add(None if isinstance(bare, Object) else bare.type)
+        types.add(None if isinstance(bare, Object) else type_of(bare))
     shared = types.pop() if len(types) == 1 else None
     return mark(Map(shared.element, merged) if isinstance(shared, MapType) else Object(merged), marks)
 

@@ -100,11 +100,11 @@ def cidrnetmask(prefix: str) -> str:
 def cidrsubnet(prefix: str, new_bits: Number, subnet: Number) -> str:
     network, added, number = _range(prefix), whole(new_bits, 1), any_whole(subnet, 2)
     length = network.longer_length(added, 1)
-    if added < 0:
-        raise ArgumentError(1, "it must not be negative")
-    if not 0 <= number < 1 << added:
-        raise ArgumentError(2, f"with {added} new bits it must be from 0 to {(1 << added) - 1}")
-    return str(_Range(network.first | number << (network.bits - length), length, network.bits))
+    # Terraform lets negative numbers through, and some modules widen a range with negative new bits.
+    first = abs(network.first | number << (network.bits - length))
+    if first >> network.bits or (added >= 0 and abs(number) >> added):
+        raise ArgumentError(2, f"it does not fit in {added} new bits")
+    return str(_Range(first, length, network.bits))
 
 
 @builtin(STRING, variadic=NUMBER, returns=list_of(STRING))
@@ -126,7 +126,7 @@ def cidrsubnets(prefix: str, *new_bits: Number) -> Value:
     return List(STRING, subnets)
 
 
-@builtin(STRING, STRING, returns=BOOL)
+@builtin(STRING, STRING, returns=BOOL, never_null=False)
 def cidrcontains(prefix: str, address_or_prefix: str) -> bool:
     outer = _range(prefix).unmapped()
     inner = (_address(address_or_prefix) or _range(address_or_prefix, 1)).unmapped()

@@ -10,7 +10,7 @@ from language.functions.catalog import builtin
 from language.functions.framework import ArgumentError, failure
 from language.values.convert import convert
 from language.values.model import List, Null, Sequential, Unknown, Value, is_known, type_of
-from language.values.numbers import Number, Real, add, compare, from_int, is_infinite, is_negative, negate, ratio
+from language.values.numbers import PRECISION, Number, Real, add, compare, from_int, is_negative, negate, ratio
 from language.values.types import DYNAMIC, NUMBER, STRING, Type, list_of
 
 _LONGEST_RANGE = 1024
@@ -24,9 +24,14 @@ def abs_(number: Number) -> Number:
     return negate(number) if is_negative(number) else number
 
 
+def _has_no_fraction(number: Number) -> bool:
+    """True of infinity, but not of -0, which rounds to 0."""
+    return not isinstance(number, Real) or (number.exponent >= 0 and number != 0)
+
+
 @builtin(NUMBER, returns=NUMBER)
 def floor(number: Number) -> Number:
-    if is_infinite(number):
+    if _has_no_fraction(number):
         return number
     numerator, denominator = ratio(number)
     return from_int(numerator // denominator)
@@ -34,7 +39,7 @@ def floor(number: Number) -> Number:
 
 @builtin(NUMBER, returns=NUMBER)
 def ceil(number: Number) -> Number:
-    if is_infinite(number):
+    if _has_no_fraction(number):
         return number
     numerator, denominator = ratio(number)
     return from_int(-(-numerator // denominator))
@@ -121,4 +126,8 @@ def parseint(text: Value, base: Number) -> Number:
     if not places or not all(0 <= place < radix for place in places):
         raise ArgumentError(0, f'"{text}" is not a whole number in base {radix}')
     number = reduce(lambda total, place: total * radix + place, places)
-    return from_int(-number if text[0] == "-" else number)
+    number *= -1 if text[0] == "-" else 1
+    if number.bit_length() <= PRECISION:
+        return number
+    zeros = (number & -number).bit_length() - 1
+    return Real(number >> zeros, zeros, number.bit_length())

@@ -12,6 +12,7 @@ import re2
 from language.functions.arguments import check_text_length
 from language.functions.catalog import builtin
 from language.functions.framework import ArgumentError, failure
+from language.functions.unicode_classes import with_short_classes
 from language.values.model import List, Null, Object, Tuple, Unknown, Value
 from language.values.strings import normalized
 from language.values.types import DYNAMIC, STRING, Type, list_of, object_of, tuple_of
@@ -28,7 +29,7 @@ _NO_MATCH = Null(STRING)
 class _Pattern:
     def __init__(self, source: str, index: int) -> None:
         try:
-            self._compiled = re2.compile(source.encode(), _OPTIONS)
+            self._compiled = re2.compile(with_short_classes(source).encode(), _OPTIONS)
         except re2.error as problem:
             reason = problem.args[0].decode(errors="replace")
             raise ArgumentError(index, f"it is not a valid regular expression ({reason})") from None

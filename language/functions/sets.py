@@ -84,7 +84,9 @@ def _factor_element(factor: Value, index: int) -> Type:
 def _unknown_product(type_: Type, factors: Sequence[Sequential | Unknown]) -> Value:
     most = 1
     for factor in factors:
-        count = length_range(factor)[1]
+        least, count = length_range(factor)
+        if isinstance(factor, Set) and least != count:
+            return Unknown(type_)
         if count is None or count > _MOST_BOUNDED_FACTOR or most * count > _MOST_BOUNDED_PRODUCT:
             return Unknown(type_)
         most *= count

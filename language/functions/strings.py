@@ -143,6 +143,6 @@ def endswith(text: str, suffix: str) -> bool:
     return text.endswith(suffix)
 
 
-@builtin(STRING, STRING, returns=BOOL)
+@builtin(STRING, STRING, returns=BOOL, never_null=False)
 def strcontains(text: str, part: str) -> bool:
     return part in text

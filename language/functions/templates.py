@@ -8,21 +8,22 @@ from msgspec.structs import replace
 
 from language.diagnostics import EngineError, Source, Span
 from language.evaluator import Scope, evaluate
-from language.functions.arguments import MARKED, wrong_type
+from language.functions.arguments import wrong_type
 from language.functions.catalog import builtin
 from language.functions.files import file
-from language.functions.framework import ArgumentError, Environment, Function, failure
+from language.functions.framework import ArgumentError, Environment, Function, Parameter, failure
 from language.syntax.lexicon import is_name
 from language.syntax.nodes import Expression, Traversal
 from language.syntax.parser import parse_template
 from language.syntax.references import traversals
 from language.values.convert import convert
 from language.values.marks import mark, unmark
-from language.values.model import MARKS, Keyed, Null, Value, traits
+from language.values.model import MARKS, UNKNOWN, Keyed, Null, Unknown, Value, traits
 from language.values.strings import go_quoted
 from language.values.types import DYNAMIC, STRING
 
 MAX_TEMPLATE_DEPTH = 100
+_VARIABLES = Parameter(DYNAMIC, allow_unknown=True, allow_untyped=True, allow_marked=True)
 
 
 class _TooDeep(Exception):
@@ -47,6 +48,8 @@ def _rendered(environment: Environment, name: str, text: str, variables: Value) 
     if environment.template_depth >= MAX_TEMPLATE_DEPTH:
         raise _TooDeep
     variables, marks = unmark(variables)
+    if isinstance(variables, Unknown):
+        return mark(UNKNOWN, marks)
     if not isinstance(variables, Keyed):
         raise wrong_type(1, "a map or object", variables)
     for key in variables.items:
@@ -58,21 +61,21 @@ def _rendered(environment: Environment, name: str, text: str, variables: Value) 
             raise ArgumentError(1, f'it has no "{each.root}", which the template uses at {each.span}')
     symbols = {key: mark(item, marks) for key, item in variables.items.items()}
     try:
-        return mark(evaluate(template, _TemplateScope(environment), symbols), marks)
+        return mark(evaluate(template, _TemplateScope(environment), symbols), marks | traits(variables) & MARKS)
     except (_TooDeep, RecursionError):
         if environment.template_depth:
             raise
         raise failure(f"Templates call each other too deeply. The limit is {MAX_TEMPLATE_DEPTH} levels.") from None
 
 
-@builtin(STRING, MARKED, returns=DYNAMIC, uses_environment=True, never_null=False)
+@builtin(STRING, _VARIABLES, returns=DYNAMIC, uses_environment=True, never_null=False)
 def templatefile(environment: Environment, path: str, variables: Value) -> Value:
     return _rendered(environment, path, file(environment, path), variables)
 
 
-@builtin(STRING, MARKED, returns=STRING, uses_environment=True)
+@builtin(STRING, _VARIABLES, returns=STRING, uses_environment=True)
 def templatestring(environment: Environment, template: str, variables: Value) -> Value:
-    result = mark(_rendered(environment, "<template>", template, variables), traits(variables) & MARKS)
+    result = _rendered(environment, "<template>", template, variables)
     if isinstance(unmark(result)[0], Null):
         raise failure("The template's result is null.")
     try:

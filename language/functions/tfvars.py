@@ -8,7 +8,8 @@ from language.diagnostics import EngineError, Source
 from language.evaluator import ConstantScope, evaluate
 from language.functions.arguments import wrong_type
 from language.functions.catalog import builtin
-from language.functions.framework import ArgumentError
+from language.functions.framework import ArgumentError, Parameter
+from language.functions.json_text import unknown_text
 from language.syntax.formatter import format_source
 from language.syntax.lexicon import is_name
 from language.syntax.parser import parse_file
@@ -16,15 +17,16 @@ from language.values.model import Keyed, Null, Object, Sequential, Unknown, Valu
 from language.values.numbers import Real, to_string
 from language.values.types import DYNAMIC, STRING
 
+_ENCODED = Parameter(DYNAMIC, allow_unknown=True, allow_untyped=True)
 _ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "\\": r"\\"}
 
 
-@builtin(DYNAMIC, returns=STRING, name="provider::terraform::encode_expr", never_null=False)
+@builtin(_ENCODED, returns=STRING, name="provider::terraform::encode_expr")
 def encode_expr(value: Value) -> Value:
-    return _assignment("x", value).removeprefix("x = ").removesuffix("\n") if is_known(value) else Unknown(STRING)
+    return _tidied(f"x = {_written(value)}")[4:] if is_known(value) else unknown_text(value)
 
 
-@builtin(DYNAMIC, returns=STRING, name="provider::terraform::encode_tfvars", never_null=False)
+@builtin(_ENCODED, returns=STRING, name="provider::terraform::encode_tfvars")
 def encode_tfvars(variables: Value) -> Value:
     if not is_known(variables):
         return Unknown(STRING)
@@ -46,10 +48,6 @@ def decode_tfvars(text: str) -> Value:
     if body.blocks:
         raise ArgumentError(0, f"a variables file cannot hold a block, as on line {body.blocks[0].span.line}")
     return Object(values)
-
-
-def _assignment(name: str, value: Value) -> str:
-    return _tidied(f"{name} = {_written(value)}\n")
 
 
 def _tidied(text: str) -> str:

@@ -20,7 +20,7 @@ _LINE = re.compile(f"[^{_BREAKS}]+")
 _ESCAPES = dict(zip('\0\a\b\t\n\v\f\r\x1b"\\\x85\xa0\u2028\u2029', '0abtnvfre"\\N_LP', strict=True))
 
 
-@builtin(OPTIONAL, returns=STRING)
+@builtin(OPTIONAL, returns=STRING, never_null=False)
 def yamlencode(value: Value) -> Value:
     if not is_known(value):
         return Unknown(STRING)
