@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from engine.catalog import canonical
+from engine.install.hosts import canonical
 from language.addresses import InstanceAddress, ProviderSource, Target
 from language.diagnostics import EngineError, error, suggest
 from state.snapshot import Snapshot, StoredObject

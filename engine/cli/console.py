@@ -9,8 +9,7 @@ from contextlib import suppress
 
 from engine.cli import flags
 from engine.cli.command import Command, Invocation
-from engine.cli.output import copied_secrets
-from engine.cli.session import open_project
+from engine.cli.session import copied_secrets, open_project
 from engine.explain.secrets import Secrets
 from engine.views.run_text import TextView
 from language.diagnostics import EngineError, Source

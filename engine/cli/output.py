@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
 from engine.cli import flags
 from engine.cli.command import Command, Flag, Invocation
-from engine.cli.session import open_project
-from engine.explain.secrets import Secrets
-from engine.project import Project
+from engine.cli.session import copied_secrets, open_project
 from engine.views.json_values import dump, known_part
 from engine.views.state_text import render_outputs
-from language.diagnostics import EngineError, error, suggest, warning
+from language.diagnostics import error, suggest, warning
 from language.values.display import display
 from language.values.model import Keyed, Null, Sequential, Value
 from state.snapshot import Snapshot
@@ -35,19 +31,6 @@ def run(invocation: Invocation) -> int:
         else:
             terminal.write(render_outputs(snapshot.outputs, copied_secrets(project, snapshot)))
     return 0
-
-
-def copied_secrets(project: Project, snapshot: Snapshot) -> Secrets:
-    """A provider that isn't installed here must not keep the rest of the state from being read."""
-    secrets = Secrets()
-    by_provider: dict[object, Snapshot] = {}
-    for address, stored in snapshot.objects.items():
-        if stored.sensitive_attributes:
-            by_provider.setdefault(stored.provider.source, Snapshot()).objects[address] = stored
-    for part in by_provider.values():
-        with suppress(EngineError):
-            secrets.learn_copies(part, project.schemas(part))
-    return secrets
 
 
 def _one(snapshot: Snapshot, name: str, form: str) -> str:

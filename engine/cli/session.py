@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from engine.backend import StatePaths
 from engine.cli.command import Invocation
-from engine.events import Listener
+from engine.events import Event, Listener
+from engine.explain.secrets import Secrets
 from engine.project import Project
 from engine.views.run import RunView
 from engine.views.run_text import TextView
 from engine.views.terminal import Terminal
+from language.diagnostics import EngineError
+from language.values.model import Object
+from state.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from engine.config.model import Variable
@@ -36,28 +39,68 @@ def open_project(
     """Obeys whichever of the shared flags the command declares. Warnings are shown by the end."""
     terminal = invocation.terminal
     view = view or TextView(terminal)
-    listener: Listener = view
+    paths = [invocation.text(name) for name in ("state", "state-out", "backup")]
+    can_ask = terminal.can_ask and invocation.declares("input")
+    project = Project(
+        sandbox=invocation.sandbox,
+        inputs=[(name, value) for name, value in invocation.given if name in ("var", "var-file")],
+        ask=(lambda variable: _ask(terminal, variable)) if can_ask else None,
+        lock=invocation.switch("lock") or not invocation.declares("lock"),
+        lock_timeout=invocation.seconds("lock-timeout"),
+        parallelism=invocation.integer("parallelism", minimum=1),
+        state_paths=state_paths or (StatePaths(*paths) if any(paths) else None),
+        original_folder=invocation.original_folder,
+    )
+    project.listener = _listener(invocation, project, view)
+    try:
+        with project:
+            try:
+                yield project
+            except EngineError as failure:
+                _learn_for_failure(project, failure, view.secrets)
+                raise
+    finally:
+        view.close()
+
+
+def copied_secrets(project: Project, snapshot: Snapshot, secrets: Secrets | None = None) -> Secrets:
+    """A provider that isn't installed here must not keep the rest of the state from being read."""
+    secrets = Secrets() if secrets is None else secrets
+    by_provider: dict[object, Snapshot] = {}
+    for address, stored in snapshot.objects.items():
+        if stored.sensitive_attributes:
+            by_provider.setdefault(stored.provider.source, Snapshot()).objects[address] = stored
+    for part in by_provider.values():
+        with suppress(EngineError):
+            secrets.learn_copies(part, project.schemas(part))
+    return secrets
+
+
+def _listener(invocation: Invocation, project: Project, view: RunView) -> Listener:
+    """Events come before there is a plan to learn secrets from, so those of the variables are learned first."""
+    shown: Listener = view
     if os.environ.get("TF_LOG") or os.environ.get("TF_LOG_CORE"):
         from engine.views.log import logged
 
-        listener = logged(view, invocation.name)
-    paths = [invocation.text(name) for name in ("state", "state-out", "backup")]
-    can_ask = terminal.can_ask and invocation.declares("input") and sys.stdin is not None
-    try:
-        with Project(
-            sandbox=invocation.sandbox,
-            inputs=[(name, value) for name, value in invocation.given if name in ("var", "var-file")],
-            ask=(lambda variable: _ask(terminal, variable)) if can_ask else None,
-            lock=invocation.switch("lock") or not invocation.declares("lock"),
-            lock_timeout=invocation.seconds("lock-timeout"),
-            parallelism=invocation.integer("parallelism", minimum=1),
-            listener=listener,
-            state_paths=state_paths or (StatePaths(*paths) if any(paths) else None),
-            original_folder=invocation.original_folder,
-        ) as project:
-            yield project
-    finally:
-        view.close()
+        shown = logged(view, invocation.name)
+    learned = 0
+
+    def listen(events: Sequence[Event]) -> None:
+        nonlocal learned
+        if learned != len(variables := project.known_variables()):
+            learned = len(variables)
+            view.secrets.learn(Object(variables.copy()))
+        shown(events)
+
+    return listen
+
+
+def _learn_for_failure(project: Project, failure: EngineError, secrets: Secrets) -> None:
+    """An error in an expression may quote a variable, or a secret that was copied in the state."""
+    secrets.learn(Object(project.known_variables().copy()))
+    if "store" in vars(project) and any(each.span for each in failure.diagnostics):
+        with suppress(EngineError):
+            copied_secrets(project, project.state(), secrets)
 
 
 def _ask(terminal: Terminal, variable: Variable) -> str:

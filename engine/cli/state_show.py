@@ -5,9 +5,8 @@ from __future__ import annotations
 from engine import surgery
 from engine.cli import flags
 from engine.cli.command import Command, Invocation
-from engine.cli.output import copied_secrets
 from engine.cli.plan_options import parse_address
-from engine.cli.session import open_project
+from engine.cli.session import copied_secrets, open_project
 from engine.cli.state_editing import existing_state
 from engine.views.state_text import render_objects
 from state.snapshot import Snapshot
