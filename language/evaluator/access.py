@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from language.diagnostics import EngineError, Span, suggest
 from language.evaluator.evaluation import HANDLERS, Evaluation, evaluates
+from language.evaluator.memo import LARGE, remembered
 from language.syntax.nodes import Access, Index, Splat, SplatItem, Step, Traversal
 from language.values.marks import mark, unmark
 from language.values.model import (
@@ -17,6 +18,7 @@ from language.values.model import (
     Keyed,
     List,
     Map,
+    Marked,
     Null,
     Object,
     Sequential,
@@ -64,7 +66,7 @@ def _index(expression: Index, run: Evaluation) -> Value:
     value = HANDLERS[type(source)](source, run)
     chosen = HANDLERS[type(key)](key, run)
     if type(chosen) is str:
-        if isinstance(value, Keyed) and chosen in value.items:
+        if (type(value) is Object or type(value) is Map) and chosen in value.items:
             return value.items[chosen]
     elif type(chosen) is int and (type(value) is Tuple or type(value) is List) and 0 <= chosen < len(value.items):
         return value.items[chosen]
@@ -78,6 +80,9 @@ def _follow(value: Value, steps: Iterable[Step], run: Evaluation) -> Value:
     for step in steps:
         key: Any = step.key
         if (type(value) is Object or type(value) is Map) and key in value.items:
+            value = value.items[key]
+            continue
+        if type(key) is int and (type(value) is Tuple or type(value) is List) and 0 <= key < len(value.items):
             value = value.items[key]
             continue
         try:
@@ -110,10 +115,23 @@ def _splat(expression: Splat, run: Evaluation) -> Value:
     marked = run.value(expression.source)
     if len(run.problems) > errors:
         return UNKNOWN
+    if not isinstance(marked, Marked):
+        return _splat_of(expression, marked, run)
+    # The items carry no marks, so a hint could give their keys away.
+    was_quiet, run.quiet = run.quiet, True
+    result = _splat_of(expression, marked, run)
+    run.quiet = was_quiet
+    return result
+
+
+def _splat_of(expression: Splat, marked: Value, run: Evaluation) -> Value:
     source, marks = unmark(marked)
     if isinstance(source, Sequential):
+        each = expression.each
+        if len(source.items) >= LARGE and type(each.source if isinstance(each, Access) else each) is SplatItem:
+            return mark(remembered(expression, [source], run, lambda: _splat_of_known(expression, source, run)), marks)
         return mark(_splat_of_known(expression, source, run), marks)
-    is_sequence = isinstance(source, Null | Unknown) and isinstance(source.type, ListType | SetType | TupleType)
+    is_sequence = isinstance(source, (Null, Unknown)) and isinstance(source.type, (ListType, SetType, TupleType))
     if isinstance(source, Null):
         if is_sequence:
             return run.fail("Splat of null value", f"This {source.type.kind} is null.", expression.source.span)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from language.diagnostics import Diagnostic, EngineError, Span
 from language.evaluator.evaluation import HANDLERS, Evaluation, evaluates
+from language.evaluator.memo import any_large, is_pure, remembered
 from language.evaluator.scope import ConstantScope
 from language.functions import ArgumentError, Function
 from language.syntax.nodes import Call, Expression, Literal
@@ -28,6 +29,8 @@ def _call(call: Call, run: Evaluation) -> Value:
     if len(run.problems) > errors or (call.expand_last and not _expand_last(arguments, call.arguments[-1].span, run)):
         return UNKNOWN
     try:
+        if any_large(arguments) and is_pure(call, function):
+            return remembered(call, arguments, run, lambda: function.call(arguments, scope.environment))
         return function.call(arguments, scope.environment, scope.function)
     except ArgumentError as problem:
         return _report_argument(problem, function, call, run)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 
+from language.diagnostics import Span
 from language.evaluator.evaluation import HANDLERS, Evaluation, evaluates
+from language.evaluator.memo import any_large, remembered
 from language.syntax.nodes import Conditional, Literal
 from language.values.marks import mark, unmark
-from language.values.model import MARKS, UNKNOWN, Null, Refinement, Unknown, Value, traits, type_of
+from language.values.model import MARKS, NULL, UNKNOWN, Marked, Null, Refinement, Unknown, Value, traits, type_of
 from language.values.numbers import compare
 from language.values.strings import go_quoted
 from language.values.types import BOOL, DYNAMIC, NUMBER, CollectionType, ObjectType, TupleType, Type, type_name
@@ -33,8 +35,11 @@ def _conditional(expression: Conditional, run: Evaluation) -> Value:
     decided = type(condition) is bool
     chosen = HANDLERS[type(taken)](taken, run) if decided else run.attempt(taken)[0]
     other = left.value if type(left) is Literal else run.attempt(left)[0]
-    if decided and type(chosen) is type(other) and type(chosen) in _PLAIN and not marks:
-        return chosen
+    if decided and not marks:
+        if other is NULL or other is UNKNOWN or (type(chosen) is type(other) and type(chosen) in _PLAIN):
+            return chosen
+        if chosen is NULL and type(other) is not Marked:
+            return Null(type_of(other))
 
     if_true, if_false = (other, chosen) if condition is False else (chosen, other)
     type_ = _result_type(if_true, if_false)
@@ -50,8 +55,15 @@ def _conditional(expression: Conditional, run: Evaluation) -> Value:
         return mark(_either(chosen, other, type_), marks | chosen_marks | other_marks)
     if type_ is DYNAMIC and DYNAMIC not in (type_of(chosen), type_of(other)):
         return mark(UNKNOWN, marks | other_marks | unmark(chosen)[1])
-    result = run.converted(chosen, type_, _INCONSISTENT, taken.span)
-    return mark(Unknown(type_) if result is None else result, marks | other_marks)
+    if type_of(chosen) is not type_:
+        conversion = partial(_converted, chosen, type_, taken.span, run)
+        chosen = remembered(expression, [chosen, Null(type_)], run, conversion) if any_large([chosen]) else conversion()
+    return mark(chosen, marks | other_marks)
+
+
+def _converted(chosen: Value, type_: Type, span: Span, run: Evaluation) -> Value:
+    result = run.converted(chosen, type_, _INCONSISTENT, span)
+    return Unknown(type_) if result is None else result
 
 
 def _result_type(if_true: Value, if_false: Value) -> Type | None:

@@ -8,7 +8,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from language.evaluator.evaluation import HANDLERS, Evaluation, evaluates
+from language.evaluator.memo import any_large, is_pure, remembered
+from language.functions import lookup
 from language.syntax.nodes import Expression, For
+from language.syntax.references import calls, traversals
 from language.values.marks import mark, unmark
 from language.values.model import UNKNOWN, Keyed, List, Null, Object, Sequential, Set, Tuple, Unknown, Value, type_of
 from language.values.strings import go_quoted
@@ -20,7 +23,7 @@ _HIDDEN = "The details are hidden, as the loop is over a sensitive value."
 @evaluates(For)
 def _for(expression: For, run: Evaluation) -> Value:
     collection, marks = unmark(run.value(expression.collection))
-    if not isinstance(collection, Keyed | Sequential):
+    if not isinstance(collection, (Keyed, Sequential)):
         span, type_ = expression.collection.span, type_of(collection)
         if isinstance(collection, Null):
             return run.fail("Iteration over null value", "A for expression can't loop over null.", span)
@@ -29,10 +32,24 @@ def _for(expression: For, run: Evaluation) -> Value:
             return run.fail("Iteration over non-iterable value", detail, span)
         if type_ is DYNAMIC:
             return UNKNOWN
+    if any_large([collection]) and (inputs := _inputs(expression, run)) is not None:
+        return remembered(expression, inputs, run, lambda: _loop(expression, collection, marks, run))
+    return _loop(expression, collection, marks, run)
+
+
+def _inputs(expression: For, run: Evaluation) -> list[Value] | None:
+    """All that a loop's result depends on. None if it calls a function that may answer otherwise next time."""
+    if not all(is_pure(call, lookup(call.name)) for call in calls(expression)):
+        return None
+    attempts = [run.attempt(traversal) for traversal in traversals(expression)]
+    return None if any(problems for _, problems in attempts) else [value for value, _ in attempts]
+
+
+def _loop(expression: For, collection: Value, marks: int, run: Evaluation) -> Value:
     outer = run.symbols, run.positions
     run.symbols = symbols = dict(run.symbols)
     run.positions -= {expression.key_name, expression.value_name}
-    if expression.key_name and isinstance(collection, List | Tuple):
+    if expression.key_name and isinstance(collection, (List, Tuple)):
         run.positions |= {expression.key_name}
     if run.resolved is None:
         run.resolved = {}

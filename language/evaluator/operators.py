@@ -86,7 +86,8 @@ def _apply(expression: Binary, left: Value, errors: int, run: Evaluation) -> Val
             if type(left) is int and type(right) is int and symbol != "/":
                 return _ON_INTS[symbol](left, right)
             if symbol == "==" or symbol == "!=":
-                answer = left == right if type(left) is str and type(right) is str else equals(left, right)
+                plain = type(left) is str and (type(right) is str or type(right) is Null)
+                answer = left == right if plain else equals(left, right)
                 return answer if symbol == "==" else _negated(answer)
         if symbol == "==" or symbol == "!=":
             return mark(Unknown(BOOL), unmark(left)[1] | unmark(right)[1])

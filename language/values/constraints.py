@@ -9,7 +9,7 @@ from language.evaluator import ConstantScope, evaluate
 from language.syntax.nodes import Call, Expression, Literal, ObjectConstructor, Traversal, TupleConstructor
 from language.values.convert import convert
 from language.values.marks import mark, unmark
-from language.values.model import Keyed, Null, Object, Sequential, Tuple, Value, type_of
+from language.values.model import Keyed, Marked, Null, Object, Sequential, Tuple, Value, type_of
 from language.values.types import COLLECTIONS, DYNAMIC, PRIMITIVES, CollectionType, Type, object_of, tuple_of
 from language.values.unify import unify
 from language.values.unknowns import not_null
@@ -25,16 +25,25 @@ _CONSTRUCTORS = {
 _EVERY_ELEMENT = None
 
 
-class Constraint(Struct, frozen=True):
+class Constraint(Struct, frozen=True, eq=False):
     """`inner` has the constraints on this one's parts, by name or position, but only those that hold defaults."""
 
     type: Type
     defaults: dict[str, Value] = {}
     inner: dict[str | int | None, Constraint] = {}
+    # The last value and what it became: every instance of a module may be given the same large one.
+    _last: list[tuple[Value, Value]] = []
 
     def apply(self, value: Value) -> Value:
         """The value with the defaults filled in, converted to the type."""
-        return convert(self._with_defaults(value) if self.defaults or self.inner else value, self.type)
+        if not isinstance(value, (Keyed, Sequential, Marked)) or self.type is DYNAMIC:
+            return convert(value, self.type)
+        for given, result in self._last:
+            if given is value:
+                return result
+        result = convert(self._with_defaults(value) if self.defaults or self.inner else value, self.type)
+        self._last[:] = [(value, result)]
+        return result
 
     def _with_defaults(self, value: Value) -> Value:
         bare, marks = unmark(value)
@@ -52,7 +61,7 @@ class Constraint(Struct, frozen=True):
             filled = Tuple([self._part(position, item) for position, item in enumerate(bare.items)])
         else:
             return value
-        return mark(filled if isinstance(bare, Object | Tuple) else _same_kind(filled, bare), marks)
+        return mark(filled if isinstance(bare, (Object, Tuple)) else _same_kind(filled, bare), marks)
 
     def _part(self, key: str | int, item: Value) -> Value:
         constraint = self.inner.get(_EVERY_ELEMENT if isinstance(self.type, CollectionType) else key)

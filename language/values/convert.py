@@ -86,13 +86,13 @@ def _convert(value: Value, target: Type) -> Value:
     elif isinstance(value, Sequential):
         if value._type is target:
             return value
-        if isinstance(target, ListType | SetType):
+        if isinstance(target, (ListType, SetType)):
             return _to_list_or_set(value, target)
         if isinstance(target, TupleType) and isinstance(value, Tuple):
             if len(value.items) != len(target.elements):
                 raise _Mismatch(f"a tuple of length {len(target.elements)} is required")
             return Tuple(list(map(_convert_at, range(len(value.items)), value.items, target.elements)))
-    elif isinstance(value, Null | Unknown):
+    elif isinstance(value, (Null, Unknown)):
         return _retyped(value, target)
     elif isinstance(value, Marked):
         try:
@@ -171,7 +171,7 @@ def _converted_items(
 ) -> tuple[Type, list[Value]]:
     """The element type of the new collection, and its items."""
     element: Type | None = target.element
-    if isinstance(value, List | Set | Map):
+    if isinstance(value, (List, Set, Map)):
         if not items and not convertible(value.type, target):
             raise _wrong_type(value.type, target)
         if element is DYNAMIC or element is value.element:
@@ -184,7 +184,7 @@ def _converted_items(
     if not element.has_dynamic or not items:
         return without_optional(element), converted
     if isinstance(target, MapType):
-        reconciles = isinstance(element, CollectionType | ObjectType)
+        reconciles = isinstance(element, (CollectionType, ObjectType))
     else:
         reconciles = isinstance(target, ListType) and isinstance(value, Tuple)
     if reconciles:

@@ -28,7 +28,7 @@ def display(value: Value, indent: int = 0) -> str:
         text = "[" + _indented([display(item, indent + 2) + "," for item in value.items], indent) + "]"
     else:
         return to_string(value)
-    return f"to{value.type.kind}({text})" if isinstance(value, List | Set | Map) else text
+    return f"to{value.type.kind}({text})" if isinstance(value, (List, Set, Map)) else text
 
 
 def _indented(lines: list[str], indent: int) -> str:

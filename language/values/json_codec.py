@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -25,10 +26,13 @@ __all__ = [
     "to_plain",
     "to_tree",
     "type_from_json",
+    "type_in",
+    "type_text",
     "type_to_json",
 ]
 
 _GO_ESCAPES = [(character.encode(), b"\\u%04x" % ord(character)) for character in "<>&\u2028\u2029"]
+_ESCAPED_STARTS = bytes(character[0] for character, _ in _GO_ESCAPES)
 
 
 def encode(value: Value, type_: Type) -> bytes:
@@ -54,8 +58,8 @@ def from_tree(tree: Any, type_: Type) -> Value:
 def dumps(tree: Any) -> bytes:
     """Compact JSON, with the escapes that Go adds."""
     data = _ENCODER.encode(tree)
-    for character, escape in _GO_ESCAPES:
-        if character in data:
+    if len(data.translate(None, _ESCAPED_STARTS)) < len(data):
+        for character, escape in _GO_ESCAPES:
             data = data.replace(character, escape)
     return data
 
@@ -85,11 +89,11 @@ def from_plain(data: object) -> Value:
         return numbers.from_int(int(data))
     if data is None:
         return NULL
-    if isinstance(data, dict | Mapping):
+    if isinstance(data, (dict, Mapping)):
         return Object({normalized(str(name)): from_plain(item) for name, item in data.items()})
-    if isinstance(data, list | tuple | set | frozenset):
+    if isinstance(data, (list, tuple, set, frozenset)):
         return Tuple([from_plain(item) for item in data])
-    if isinstance(data, Real | Null | Unknown | Marked | Sequential | Keyed):
+    if isinstance(data, (Real, Null, Unknown, Marked, Sequential, Keyed)):
         return data
     if isinstance(data, float) and (number := numbers.parse(repr(data))) is not None:
         return number
@@ -111,18 +115,32 @@ def _refuse_unknown(_: Unknown) -> None:
     raise error("Unsuitable value", "A value that is not yet known can't be written as JSON.")
 
 
+@lru_cache(maxsize=1024)
+def type_in(text: bytes | str) -> Type:
+    """The type that JSON text names."""
+    return type_from_json(loads(text))
+
+
+@lru_cache(maxsize=1024)
+def type_text(type_: Type) -> bytes:
+    return dumps(type_to_json(type_))
+
+
 def _wrap(type_: Type, tree: Any) -> Any:
-    return {"value": tree, "type": type_to_json(type_)}
+    return {"value": tree, "type": msgspec.Raw(type_text(type_))}
 
 
 def _unwrap(tree: Any) -> tuple[Type, Any] | None:
     if type(tree) is dict and len(tree) == 2 and "type" in tree and "value" in tree:
-        return type_from_json(tree["type"]), tree["value"]
+        try:
+            return type_in(_ENCODER.encode(tree["type"])), tree["value"]
+        except TypeError:
+            raise malformed("a number stands where a type should") from None
     return None
 
 
 def _scalar(tree: Any, _: Type) -> Value | None:
-    return from_plain(tree) if isinstance(tree, str | int | float | Real) else None
+    return from_plain(tree) if isinstance(tree, (str, int, float, Real)) else None
 
 
 _ENCODER = msgspec.json.Encoder()

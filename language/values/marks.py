@@ -76,7 +76,7 @@ def map_items(value: Value, change: Callable[[str | int, Value], Value]) -> Valu
     if isinstance(value, Keyed):
         named = {name: change(name, item) for name, item in value.items.items()}
         return Map(value.element, named) if isinstance(value, Map) else Object(named)
-    if isinstance(value, List | Tuple):
+    if isinstance(value, (List, Tuple)):
         items = [change(index, item) for index, item in enumerate(value.items)]
         return List(value.element, items) if isinstance(value, List) else Tuple(items)
     return value

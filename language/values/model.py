@@ -171,7 +171,11 @@ class Keyed:
     @property
     def type(self) -> Type:
         if self._type is None:
-            self._type = object_of({name: type_of(item) for name, item in self.items.items()})
+            items, plain = self.items, _PRIMITIVE_TYPES.get
+            shape = (*items, *[plain(type(item)) or item.type for item in items.values()])  # type: ignore[union-attr]
+            self._type = _shapes.get(shape)
+            if self._type is None:
+                self._type = _shapes[shape] = object_of({name: type_of(item) for name, item in items.items()})
         return self._type
 
     def __eq__(self, other: object) -> bool:
@@ -212,7 +216,10 @@ Path: TypeAlias = tuple[Value, ...]
 NULL = Null(DYNAMIC)
 UNKNOWN = Unknown(DYNAMIC)
 
+# An object's type by its names and their types, in the order written, which is cheaper to look up than a set of them.
+_shapes: dict[tuple[object, ...], Type] = {}
 _PRIMITIVE_TYPES: dict[type, Type] = {str: STRING, bool: BOOL, int: NUMBER, Real: NUMBER}
+_WITHOUT_TRAITS = frozenset((*_PRIMITIVE_TYPES, Null))
 
 
 def type_of(value: Value) -> Type:
@@ -228,7 +235,7 @@ def same(first: Value, second: Value) -> bool:
 
 def traits(value: Value) -> int:
     """The marks found anywhere in a value, with HOLDS_UNKNOWN if any part is unknown. Worked out once."""
-    if type(value) in _PRIMITIVE_TYPES:
+    if type(value) in _WITHOUT_TRAITS:
         return 0
     if isinstance(value, Keyed):
         if value._traits < 0:
@@ -246,7 +253,7 @@ def traits(value: Value) -> int:
 def _traits_of_all(values: Iterable[Value]) -> int:
     found = 0
     for value in values:
-        if type(value) not in _PRIMITIVE_TYPES:
+        if type(value) not in _WITHOUT_TRAITS:
             found |= traits(value)
     return found
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -14,7 +13,7 @@ from language.values.numbers import Number, Real
 from language.values.strings import safe_prefix
 from language.values.types import DYNAMIC, NUMBER, Type
 from language.values.unknowns import refined
-from language.values.wire import Readers, Writer, malformed, type_from_json, type_to_json
+from language.values.wire import Readers, Writer, malformed
 
 _PLAIN_UNKNOWN = Ext(0, b"\0")
 _REFINED_UNKNOWN = 12
@@ -72,7 +71,7 @@ def _scalar(tree: Any, type_: Type) -> Value | None:
         return _read_unknown(tree, type_)
     if isinstance(tree, float):
         return numbers.from_float(tree)
-    return tree if isinstance(tree, str | int) else None
+    return tree if isinstance(tree, (str, int)) else None
 
 
 def _read_unknown(extension: Ext, type_: Type) -> Value:
@@ -85,7 +84,7 @@ def _read_unknown(extension: Ext, type_: Type) -> Value:
     if facts.get(_NULLNESS) is True:
         return _READERS.of(type_)(None)
     prefix, least, most = facts.get(_PREFIX, ""), facts.get(_MIN_LENGTH, 0), facts.get(_MAX_LENGTH)
-    if not (isinstance(prefix, str) and isinstance(least, int) and isinstance(most, int | None)):
+    if not (isinstance(prefix, str) and isinstance(least, int) and isinstance(most, (int, type(None)))):
         raise malformed("a refinement of an unknown value has the wrong type")
     lower, upper = _read_bound(facts.get(_LOWER)), _read_bound(facts.get(_UPPER))
     return refined(type_, Refinement(facts.get(_NULLNESS) is False, prefix, lower, upper, least, most))
@@ -95,28 +94,18 @@ def _read_bound(tree: Any) -> tuple[Number, bool] | None:
     match tree:
         case None:
             return None
-        case [written, bool(inclusive)] if isinstance(number := _READERS.of(NUMBER)(written), int | Real):
+        case [written, bool(inclusive)] if isinstance(number := _READERS.of(NUMBER)(written), (int, Real)):
             return None if numbers.is_infinite(number) else (number, inclusive)
     raise malformed("the bound of an unknown number is not a number")
 
 
-@lru_cache(maxsize=1024)
-def _type_text(type_: Type) -> bytes:
-    return json_codec.dumps(type_to_json(type_))
-
-
-@lru_cache(maxsize=1024)
-def _type_in(text: bytes | str) -> Type:
-    return type_from_json(json_codec.loads(text))
-
-
 def _unwrap(tree: Any) -> tuple[Type, Any] | None:
-    if type(tree) is list and len(tree) == 2 and isinstance(tree[0], bytes | str):
-        return _type_in(tree[0]), tree[1]
+    if type(tree) is list and len(tree) == 2 and isinstance(tree[0], (bytes, str)):
+        return json_codec.type_in(tree[0]), tree[1]
     return None
 
 
 _ENCODER = msgspec.msgpack.Encoder()
 _DECODER = msgspec.msgpack.Decoder()
-_WRITER = Writer(_number, _unknown, lambda type_, tree: (_type_text(type_), tree))
+_WRITER = Writer(_number, _unknown, lambda type_, tree: (json_codec.type_text(type_), tree))
 _READERS = Readers(_scalar, _unwrap)

@@ -119,7 +119,7 @@ def index(value: Value, key: Value) -> Value:
         raise _invalid_index(f"This key doesn't suit a {kind}: {problem.diagnostics[0].detail}.") from None
     if isinstance(key, Unknown) or (isinstance(value, Unknown) and kind in ("list", "map")):
         type_ = type_of(value)
-        return mark(Unknown(type_.element) if isinstance(type_, ListType | MapType) else UNKNOWN, marks)
+        return mark(Unknown(type_.element) if isinstance(type_, (ListType, MapType)) else UNKNOWN, marks)
     item = _item(value, key)
     if item is None:
         raise _invalid_index(_absence(value, key, secret=bool(marks | key_marks)))
@@ -153,7 +153,7 @@ def _item(value: Value, key: Value) -> Value | None:
         return value.items.get(key) if isinstance(key, str) else None
     if isinstance(value, Unknown) and isinstance(value.type, ObjectType) and key in value.type.attributes:
         return Unknown(value.type.attributes[str(key)])
-    position = whole(key) if isinstance(key, int | Real) else None
+    position = whole(key) if isinstance(key, (int, Real)) else None
     if position is None or position < 0:
         return None
     if isinstance(value, Sequential):
@@ -170,7 +170,7 @@ def _absence(value: Value, key: Value, secret: bool) -> str:
         return f"This {kind} has no element with the given key."
     if isinstance(key, str):
         return f"This {kind} has no element with the key {go_quoted(key)}."
-    position = whole(key) if isinstance(key, int | Real) else None
+    position = whole(key) if isinstance(key, (int, Real)) else None
     if position is None or position < 0:
         return f"A position in a {kind} must be a whole number, counted from 0."
     if not isinstance(value, Sequential):
@@ -180,7 +180,7 @@ def _absence(value: Value, key: Value, secret: bool) -> str:
 
 def _kind(value: Value) -> str:
     """The kind of a value's type, without the cost of working out the whole type."""
-    return type(value).__name__.lower() if isinstance(value, Keyed | Sequential) else type_of(value).kind
+    return type(value).__name__.lower() if isinstance(value, (Keyed, Sequential)) else type_of(value).kind
 
 
 def _invalid_index(detail: str) -> EngineError:

@@ -58,7 +58,7 @@ def _sort_text(value: Value) -> str:
         return f"<{inner}>" if isinstance(value, Tuple) else f"[{inner}]"
     if isinstance(value, bool):
         return "T" if value else "F"
-    if isinstance(value, int | Real):
+    if isinstance(value, (int, Real)):
         return _number_text(value)
     return "~" if isinstance(value, Null) else "?"
 

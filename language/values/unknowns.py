@@ -55,13 +55,13 @@ def bounds_of(value: Value) -> Refinement:
     """What is certain about any unmarked value, known or not."""
     if isinstance(value, Unknown):
         return value.refinement
-    if isinstance(value, Keyed | Sequential):
+    if isinstance(value, (Keyed, Sequential)):
         length = len(value.items)
         may_merge = isinstance(value, Set) and not is_known(value)
         return Refinement(not_null=True, min_length=1 if may_merge else length, max_length=length)
     if isinstance(value, str):
         return Refinement(not_null=True, prefix=value)
-    if isinstance(value, int | Real) and not isinstance(value, bool):
+    if isinstance(value, (int, Real)) and not isinstance(value, bool):
         return Refinement(not_null=True, lower=(value, True), upper=(value, True))
     return UNREFINED if isinstance(value, Null) else Refinement(not_null=True)
 
@@ -75,10 +75,10 @@ def may_become(unknown: Unknown, value: Value) -> bool:
         return False
     if isinstance(value, str):
         return value.startswith(certain.prefix)
-    if isinstance(value, int | Real):
+    if isinstance(value, (int, Real)):
         sides = ((certain.lower, 1), (certain.upper, -1))
         return all(compare(value, bound[0]) * side >= (0 if bound[1] else 1) for bound, side in sides if bound)
-    if isinstance(value, Keyed | Sequential) and isinstance(unknown.type, CollectionType):
+    if isinstance(value, (Keyed, Sequential)) and isinstance(unknown.type, CollectionType):
         too_long = certain.max_length is not None and bounds_of(value).min_length > certain.max_length
         return not too_long and len(value.items) >= certain.min_length
     return True
