@@ -25,11 +25,9 @@ def safe_prefix(text: str) -> str:
     """The part of `text` that stays as it is, whatever is appended."""
     if not text or text[-1] in _CLOSED_ENDINGS:
         return normalized(text)
-    if text.isascii():
-        return text[: -2 if text.endswith("\r\n") else -1]
-    import regex
+    from language.functions.graphemes import graphemes
 
-    return "".join(regex.findall(r"\X", normalized(text))[:-1])
+    return "".join(graphemes(normalized(text))[:-1])
 
 
 def _escaped(character: str) -> str:

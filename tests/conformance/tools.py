@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import traceback
+from contextlib import suppress
 from functools import cache
 
 from tests.support.tools import PEERS
@@ -58,7 +59,9 @@ def _loaded_entry_point():
     for package in ("language", "engine", "state", "providers.builtin", "providers.changes", "providers.plugin"):
         for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
             if not module.name.startswith("state.backends.") and not module.name.endswith("__main__"):
-                importlib.import_module(module.name)
+                # Only the commands that need a broken module should fail, and they will.
+                with suppress(ImportError):
+                    importlib.import_module(module.name)
     return sys.modules["engine.cli.main"].run
 
 
