@@ -77,7 +77,7 @@ def _format(invocation: Invocation, path: str | None) -> bool:
     if changed and diff:
         terminal.write(_difference(name, data.decode(), text))
     if not (list_ or write or diff or check):
-        terminal.write(text)
+        terminal.line(text.removesuffix("\n"))
     return changed
 
 

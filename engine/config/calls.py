@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from engine.config.content import Content, Report, Shape, check_name, unsupported
+from engine.config.content import Content, Report, Shape, as_value, brace_of, check_name, unsupported
 from engine.config.meta import RESERVED, provider_reference, read_depends_on, read_repetition
 from engine.config.model import Module, ModuleCall, ProviderBlock, ProviderName, ProviderReference
 from engine.config.provider_blocks import implied_source
@@ -13,6 +13,7 @@ from language.addresses import ModulePath
 from language.diagnostics import Diagnostic, Span, suggest
 from language.syntax.nodes import Block, Literal, ObjectConstructor, Traversal
 from language.syntax.parser import repeated_argument
+from language.values.model import NULL
 
 CALL = Shape(
     "version count for_each depends_on providers ignore_nested_deprecations",
@@ -33,21 +34,24 @@ def read_call(block: Block, report: Report) -> ModuleCall | None:
     for repeat in rest.repeats:
         report.errors += repeated_argument(rest.attributes[repeat.name], repeat).diagnostics
     source, version = content.expression("source"), content.expression("version")
+    if isinstance(version, Literal) and version.value is NULL:
+        version = None
     call = ModuleCall(
         block.span,
         name,
         "",
         source.span if source else block.span,
-        {name: attribute.expression for name, attribute in rest.attributes.items()},
+        {name: report.attempt(as_value, each) or each.expression for name, each in rest.attributes.items()},
         repetition=read_repetition(content, Content(lifecycle.body, _LIFECYCLE, report) if lifecycle else None),
         depends_on=read_depends_on(content),
         providers=_read_providers(content),
         ignore_deprecations=bool(content.flag("ignore_nested_deprecations")),
+        brace=brace_of(block.body),
     )
     if source is None:
         return None
     if isinstance(source, Literal) and (version is None or isinstance(version, Literal)):
-        call.source, call.version = content.text("source"), content.text("version")
+        call.source, call.version = content.text("source"), content.text("version") if version else ""
         check_source(call, version)
     else:
         call.computed = (source, version)
@@ -83,7 +87,7 @@ def check_arguments(call: ModuleCall, child: Module, report: Report) -> None:
             report.warn(f'The variable "{name}" is deprecated', variable.deprecated, argument.span)
     for name, variable in child.variables.items():
         if variable.default is None and name not in call.arguments:
-            report.error("Missing required argument", f'The module in {child.folder} needs "{name}".', call.span)
+            report.error("Missing required argument", f'The module in {child.folder} needs "{name}".', call.brace)
 
 
 def check_providers(path: ModulePath, modules: Mapping[ModulePath, Module], report: Report) -> None:

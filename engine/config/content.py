@@ -91,7 +91,16 @@ def templated(attribute: Attribute) -> Expression:
         return attribute.expression
     from language.syntax.json_bodies import as_template
 
-    return as_template(attribute.expression)
+    return as_template(as_value(attribute))
+
+
+def as_value(attribute: Attribute) -> Expression:
+    """The expression of an attribute that has turned out not to be a block."""
+    if attribute.is_json:
+        from language.syntax.json_bodies import check_keys
+
+        check_keys(attribute.expression)
+    return attribute.expression
 
 
 def unsupported(item: Attribute | Block, arguments: Iterable[str], blocks: Iterable[str]) -> Diagnostic:
@@ -112,8 +121,14 @@ def name_span(attribute: Attribute) -> Span:
 
 
 def missing_argument(name: str, body: Body) -> Diagnostic:
-    brace = Span(body.span.source, body.span.start, body.span.start + 1)
-    return Diagnostic("Missing required argument", f'This block must set "{name}".', brace)
+    return Diagnostic("Missing required argument", f'This block must set "{name}".', brace_of(body))
+
+
+def brace_of(body: Body) -> Span:
+    """Where to say that something is missing: at the opening brace, or in JSON the closing one."""
+    span = body.span
+    at = span.end - 1 if span.source.name.endswith(".json") else span.start
+    return Span(span.source, at, at + 1)
 
 
 def wrong_labels(block: Block, names: list[str]) -> Diagnostic:
@@ -254,8 +269,12 @@ class Content:
         return Body(body.span, attributes, tuple(blocks), tuple(map(self._templated, repeats)))
 
     def _templated(self, attribute: Attribute) -> Attribute:
-        expression = self.report.attempt(templated, attribute) or attribute.expression
-        return Attribute(attribute.span, attribute.name, expression, attribute.is_json)
+        if not attribute.is_json:
+            return attribute
+        from language.syntax.json_bodies import as_template
+
+        expression = self.report.attempt(as_template, attribute.expression) or attribute.expression
+        return Attribute(attribute.span, attribute.name, expression, True)
 
 
 def _converted(attribute: Attribute, type_: Type) -> Value:

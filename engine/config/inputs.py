@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from engine.config.content import Report, reason
+from engine.config.content import Report, as_value, reason
 from engine.config.model import Module, Variable
 from engine.config.static import constant, missing_value
 from language.diagnostics import Diagnostic, EngineError, Source, error, suggest, warning
@@ -120,7 +120,7 @@ def _from_text(variable: Variable, text: str) -> Value:
 
 
 def _from_file(variable: Variable, attribute: Attribute) -> Value:
-    value = constant(attribute.expression)
+    value = constant(as_value(attribute))
     # Converted here only to find faults, while their line is still known.
     try:
         variable.constraint.apply(value)

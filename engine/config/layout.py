@@ -7,7 +7,17 @@ from functools import cache
 from msgspec import Struct
 
 from engine.config.bodies import iterator_name
-from engine.config.content import Content, Report, Shape, missing_argument, shaped, unsupported, wrong_labels
+from engine.config.content import (
+    Content,
+    Report,
+    Shape,
+    as_value,
+    brace_of,
+    missing_argument,
+    shaped,
+    unsupported,
+    wrong_labels,
+)
 from language.diagnostics import Diagnostic, Span, error
 from language.syntax import nodes
 from language.syntax.nodes import Body, Expression, TupleConstructor
@@ -116,6 +126,7 @@ class _Matcher:
         arguments = []
         for name, written in body.attributes.items():
             if attribute := block.attributes.get(name):
+                self.report.attempt(as_value, written)
                 read_only = attribute.computed and not attribute.optional
                 arguments.append((name, written.expression, _accepted_type(attribute), read_only))
             else:
@@ -132,8 +143,7 @@ class _Matcher:
             for name in required
             if name not in body.attributes and name not in self.children
         ]
-        brace = Span(body.span.source, body.span.start, body.span.start + 1)
-        return Layout(block, absent, arguments, self.children, errors, brace)
+        return Layout(block, absent, arguments, self.children, errors, brace_of(body))
 
     def _unsupported(self, item: nodes.Attribute | nodes.Block) -> Diagnostic:
         settable = [name for name, each in self.block.attributes.items() if each.optional or not each.computed]

@@ -49,7 +49,9 @@ def satisfies(record: Record, call: ModuleCall) -> bool:
         return False
     if not call.version:
         return True
-    return bool(record.version) and parse_constraints(call.version).allows(parse_version(record.version))
+    return bool(record.version) and parse_constraints(call.version, for_provider=False).allows(
+        parse_version(record.version)
+    )
 
 
 def installed_folder(records: dict[str, Record], path: ModulePath, call: ModuleCall) -> str:

@@ -144,6 +144,8 @@ class ModuleCall(Declaration):
     computed: tuple[Expression, Expression | None] | None = None
     # Whether using the child's deprecated variables and outputs goes without a warning.
     ignore_deprecations: bool = False
+    # Where a missing argument is reported.
+    brace: Span | None = None
 
 
 class Check(Declaration):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from engine.config.content import OPEN, Content, Report, Shape, check_name, reason, unsupported
+from engine.config.content import OPEN, Content, Report, Shape, as_value, check_name, reason, unsupported
 from engine.config.meta import read_conditions, read_depends_on
 from engine.config.model import Local, Output, Variable
 from engine.config.static import constant
@@ -72,7 +72,7 @@ def _read_type(content: Content) -> Constraint | None:
 
 def _read_default(default: Attribute, variable: Variable) -> Value:
     span = default.expression.span
-    value = constant(default.expression)
+    value = constant(as_value(default))
     try:
         value = variable.constraint.apply(value)
     except EngineError as failure:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from engine.config.calls import CALL
 from engine.config.content import Report, Shape, shaped
-from engine.config.named_values import OUTPUT, VARIABLE
+from engine.config.named_values import OUTPUT, VARIABLE, read_variable
 from engine.config.provider_blocks import PROVIDER
 from engine.config.resources import LIFECYCLE, RESOURCE, UNMANAGED
 from engine.config.static import constant
@@ -35,7 +37,9 @@ def apply_overrides(blocks: list[Block], overrides: list[Block], report: Report)
         if identity in places:
             base = merged[places[identity]]
             body = _merged(base.body, override.body, _SHAPES[base.type])
-            merged[places[identity]] = Block(base.span, base.type, base.labels, body)
+            merged[places[identity]] = result = Block(base.span, base.type, base.labels, body)
+            if base.type == "variable":
+                _check_variable(base, result, override, report)
         elif identity == ("provider", override.labels[0]):
             # A default provider configuration always exists, if only as an empty one.
             places[identity] = len(merged)
@@ -47,6 +51,14 @@ def apply_overrides(blocks: list[Block], overrides: list[Block], report: Report)
     for override in overrides:
         report.attempt(apply, override)
     return merged
+
+
+def _check_variable(base: Block, result: Block, override: Block, report: Report) -> None:
+    """A variable must be sound before and after, and it is the override's fault if only the result isn't."""
+    before, after = Report(), Report()
+    read_variable(base, before)
+    read_variable(result, after)
+    report.errors += before.errors or [replace(each, span=override.span) for each in after.errors]
 
 
 def _identity(block: Block) -> tuple[str, ...]:

@@ -52,7 +52,8 @@ def read_provider_block(block: Block, report: Report) -> ProviderBlock:
 def version_constraint(expression: Expression) -> str:
     try:
         text = convert(constant(expression), STRING)
-        text = text if isinstance(text, str) else ""
+        if not isinstance(text, str):
+            raise error("Invalid version constraint", "It can't be null.")
         parse_constraints(text)
     except EngineError as failure:
         raise failure.at(expression.span) from None

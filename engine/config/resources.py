@@ -14,7 +14,7 @@ from engine.config.meta import (
 )
 from engine.config.model import Check, ProviderName, ProviderReference, Provisioner, ResourceBlock
 from language.addresses import Mode, Resource
-from language.diagnostics import Span, error
+from language.diagnostics import error
 from language.syntax.nodes import Access, Block, Expression, Index, Literal, Traversal
 from language.syntax.references import traversals
 
@@ -36,6 +36,8 @@ _UNMANAGED_LIFECYCLE = Shape(
 )
 _PROVISIONER = Shape("when on_failure", {"_": ""}, refused={"lifecycle": RESERVED, **NO_CONNECTION}, is_open=True)
 _CHECK = Shape(blocks={"assert": "", "data": "TYPE NAME"})
+_IN_CHECK = "A data source inside a check is read once, and has no lifecycle."
+_SCOPED = Shape(refused={"lifecycle": _IN_CHECK}, is_open=True)
 
 _MODES: dict[str, Mode] = {"resource": "managed", "data": "data", "ephemeral": "ephemeral"}
 _NOT_RESOURCES = ("var", "local", "module", "path", "terraform", "tofu", "self", "count", "each")
@@ -67,6 +69,11 @@ def read_resource(block: Block, report: Report) -> ResourceBlock:
 def _read_lifecycle(resource: ResourceBlock, content: Content) -> None:
     resource.preconditions = read_conditions(content, "precondition")
     resource.postconditions = read_conditions(content, "postcondition")
+    for each in (*resource.preconditions, *resource.postconditions):
+        for used in (*traversals(each.condition), *traversals(each.error_message)):
+            if _names(used, resource.address):
+                detail = f'{resource.address} can\'t refer to itself. In a postcondition, it is "self".'
+                content.report.error("Invalid reference in a condition", detail, used.span)
     if resource.address.mode != "managed":
         return
     resource.create_before_destroy = content.flag("create_before_destroy")
@@ -87,6 +94,12 @@ def _read_lifecycle(resource: ResourceBlock, content: Content) -> None:
                 isinstance(item, Literal) and item.value == "*"
             )
             content.report.error("Invalid ignore_changes item", detail + hint, item.span)
+
+
+def _names(reference: Traversal, resource: Resource) -> bool:
+    names = [reference.root, *(step.key for step in reference.steps)]
+    wanted = str(resource).split(".")
+    return names[: len(wanted)] == wanted
 
 
 def _is_instance_key(reference: Traversal) -> bool:
@@ -141,12 +154,9 @@ def read_check(block: Block, report: Report) -> tuple[Check, ResourceBlock | Non
     if data := content.single("data"):
         scoped = read_resource(data, report)
         scoped.check = name
+        Content(data.body, _SCOPED, report)
         if scoped.repetition:
-            _refuse_in_check(f'"{scoped.repetition.kind}"', scoped.repetition.expression.span, report)
-        for condition in (*scoped.preconditions, *scoped.postconditions):
-            _refuse_in_check("conditions of its own", condition.span, report)
+            report.error(
+                f'"{scoped.repetition.kind}" is not supported here', _IN_CHECK, scoped.repetition.expression.span
+            )
     return Check(block.span, name, read_conditions(content, "assert")), scoped
-
-
-def _refuse_in_check(what: str, span: Span, report: Report) -> None:
-    report.error("Invalid data block in a check", f"A data source inside a check can't have {what}.", span)

@@ -12,12 +12,17 @@ from language.syntax.nodes import Attribute, Block, Traversal
 
 _SETTINGS = Shape(
     "required_version experiments language",
-    {"backend": "TYPE", "required_providers": "", "provider_meta": "PROVIDER", "encryption": ""},
-    refused={
-        "cloud": "HCP Terraform is not supported. Keep the state in one of the backends.",
-        "state_store": "State stores in providers are not supported. Keep the state in one of the backends.",
+    {
+        "backend": "TYPE",
+        "cloud": "",
+        "state_store": "TYPE",
+        "required_providers": "",
+        "provider_meta": "PROVIDER",
+        "encryption": "",
     },
 )
+# Each of these says where the state is kept, so one replaces another.
+_STORAGE = ("backend", "cloud", "state_store")
 
 
 def read_settings(module: Module, primary: list[Block], overrides: list[Block], report: Report) -> None:
@@ -28,6 +33,10 @@ def read_settings(module: Module, primary: list[Block], overrides: list[Block], 
     for group in groups:
         versions = [found for each in group if (found := each.attributes.get("required_version"))] or versions
         _read_group(module, group, report)
+    # Only the root module's storage counts.
+    if module.backend and module.backend.type != "backend" and module.folder == ".":
+        detail = 'Keep the state in one of the backends instead. A "backend" block in an override file is enough.'
+        report.error(f'"{module.backend.type}" is not supported', detail, module.backend.span)
     unmet = Report()
     for attribute in versions:
         unmet.attempt(_check_version, attribute)
@@ -40,16 +49,15 @@ def _read_group(module: Module, group: list[Content], report: Report) -> None:
     for content in group:
         _check_edition(content)
         for block in content.blocks:
-            first = seen.setdefault(
-                (block.type, *block.labels) if block.type == "provider_meta" else (block.type,), block
-            )
+            kind = "backend" if block.type in _STORAGE else block.type
+            first = seen.setdefault((kind, *block.labels) if kind == "provider_meta" else (kind,), block)
             if first is not block:
-                report.error(f"Duplicate {block.type} block", f"There is already one at {first.span}.", block.span)
+                report.error(f"Duplicate {kind} block", f"There is already one at {first.span}.", block.span)
             elif block.type == "required_providers":
                 module.requirements |= read_requirements(block, report)
             else:
                 block = Block(block.span, block.type, block.labels, Content(block.body, OPEN, report).rest())
-                if block.type == "backend":
+                if kind == "backend":
                     module.backend = block
                 elif block.type == "encryption":
                     module.encryption = block
@@ -68,7 +76,9 @@ def _check_edition(content: Content) -> None:
 
 def _check_version(attribute: Attribute) -> None:
     text = version_constraint(attribute.expression)
-    constraints = parse_constraints(text)
+    constraints = parse_constraints(text, for_provider=False)
+    if not constraints.bounds:
+        raise error("Invalid version constraint", "It can't be empty.", attribute.span)
     if not any(constraints.allows(parse_version(each)) for each in (TERRAFORM_VERSION, OPENTOFU_VERSION)):
         detail = (
             f'The module asks for "{text}". This engine stands in for Terraform {TERRAFORM_VERSION} and '

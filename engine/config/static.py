@@ -53,12 +53,15 @@ class StaticScope(Scope):
         return StaticScope(module, self.variables, self.environment.folder, (self, call))
 
     def text(self, expression: Expression) -> str:
+        """Null is the empty string."""
         try:
             value = convert(evaluate(expression, self), STRING)
         except EngineError as failure:
             raise failure.at(expression.span) from None
+        if isinstance(value, Null):
+            return ""
         if not isinstance(value, str):
-            detail = "This must be a string that is known at once, and is not null, sensitive or ephemeral."
+            detail = "This must be a string that is known at once, and is neither sensitive nor ephemeral."
             raise error("Invalid static value", detail, expression.span)
         return value
 

@@ -45,6 +45,7 @@ def _check_import_provider(block: Import, modules: Mapping[ModulePath, Module], 
     if block.provider is None:
         return
     resource = modules[block.path].resources.get(block.resource) if block.path in modules else None
-    if block.path or (resource and resource.provider.name != block.provider.name):
+    is_implied = resource and resource.provider.span == resource.span
+    if block.path or is_implied or (resource and resource.provider.name != block.provider.name):
         detail = "An import uses the provider of its resource, so set it on the resource or module block instead."
         report.error("Invalid import provider", detail, block.provider.span)

@@ -16,7 +16,7 @@ __all__ = ["OPENTOFU_VERSION", "TERRAFORM_VERSION", "Constraints", "Version", "p
 # The release of OpenTofu whose additions to the language are understood.
 OPENTOFU_VERSION = "1.11.5"
 
-_VERSION = r"v?([0-9]{1,18}(?:\.[0-9]{1,18}){0,2})(?:-([0-9A-Za-z.-]+))?(?:\+([0-9A-Za-z.-]+))?"
+_VERSION = r"v?([0-9]{1,18}(?:\.[0-9]{1,18}){0,3})(?:-([0-9A-Za-z.-]+))?(?:\+([0-9A-Za-z.-]+))?"
 # In the order in which a lock file lists constraints on one version.
 _COMPARISONS: dict[str, Callable[[Version, Version], bool]] = {
     ">": operator.gt,
@@ -81,21 +81,22 @@ def parse_version(text: str) -> Version:
     return _version(*found.groups(""))
 
 
-def parse_constraints(text: str) -> Constraints:
-    """The empty string allows every release."""
+def parse_constraints(text: str, for_provider: bool = True) -> Constraints:
+    """The empty string allows every release. `~> 3` stops short of 4.0 only for a provider."""
     bounds = []
     for part in text.split(",") if text.strip() else ():
         found = re.fullmatch(rf"(~>|[<>!]=|[<>=]|)\s*{_VERSION}", part.strip())
         if found is None:
             raise error("Invalid version constraint", f'"{text}" is not like ">= 1.2.0, < 2.0.0" or "~> 1.2".')
         sign, numbers, prerelease, metadata = found.groups("")
-        pinned = max(numbers.count("."), 1) if sign == "~>" else 0
+        pinned = max(numbers.count("."), int(for_provider)) if sign == "~>" else 0
         bounds.append(_Bound("" if sign == "=" else sign, _version(numbers, prerelease, metadata), pinned))
     return Constraints(tuple(bounds))
 
 
 def _version(numbers: str, prerelease: str, metadata: str) -> Version:
-    padded = (*map(int, numbers.split(".")), 0, 0)[:3]
+    padded = tuple(map(int, numbers.split(".")))
+    padded = (*padded, 0, 0)[: 4 if any(padded[3:]) else 3]
     if not prerelease:
         return Version(padded, metadata=metadata)
     rank = tuple((0, len(each), each) if each.isdigit() else (1, 0, each) for each in prerelease.split("."))

@@ -30,10 +30,12 @@ def format_source(source: Source) -> str:
     """Raises if the source doesn't parse."""
     text = modernized(source)
     indents: list[int] = []
-    lines = [_line(tokens, indents) for tokens in _split(tokenize(text))]
+    tokens = tokenize(text)
+    lines = [_line(each, indents) for each in _split(tokens)]
     _align(lines, lambda line: line.assignment)
     _align(lines, lambda line: line.comment)
-    trailing = len(text) - len(text.rstrip(" \t")) if not lines or not lines[-1].ending.strip() else 0
+    # Space at the very end of a file stays, as the references leave it.
+    trailing = len(text) - text.rindex(tokens[-1][1]) - len(tokens[-1][1]) if tokens else len(text)
     return "".join([line.code + line.ending for line in lines]) + " " * trailing
 
 
@@ -61,15 +63,14 @@ def _line(tokens: list[Token], indents: list[int]) -> _Line:
     # Only a value that ends on its line is aligned with its neighbours.
     if _opened(kinds[equals:]):
         equals = len(kinds)
-    opened = _opened(kinds[:equals]) + sum([_BRACKETS.get(kind, 0) for kind in kinds[equals:]])
-    indent = "  " * _indentation(indents, opened)
+    # The brackets in a heredoc's sequences indent nothing.
+    lead = kinds[:equals]
+    indent = "  " * _indentation(indents, _opened(lead[: lead.index("heredoc")] if "heredoc" in lead else lead))
     return _Line(indent + _spaced(tokens[:equals]), _spaced(tokens[equals:]), comment, ending)
 
 
 def _opened(kinds: list[str]) -> int:
-    """How many more brackets open than close, before any heredoc."""
-    if "heredoc" in kinds:
-        kinds = kinds[: kinds.index("heredoc")]
+    """How many more brackets open than close."""
     return sum([_BRACKETS[kind] for kind in kinds if kind in _BRACKETS])
 
 

@@ -52,9 +52,9 @@ def _blocks(kind: str, labels: tuple[str, ...], value: Expression, label_count: 
         for label, _, inner in properties:
             yield from _blocks(kind, (*labels, label), inner, label_count)
     elif not isinstance(value, Literal) or value.value is not NULL:
+        opener = Span(value.span.source, value.span.start, value.span.start + 1)
         for each in value.items if isinstance(value, TupleConstructor) else (value,):
-            # A block is placed at its brace, which is the one part that it shares with no other.
-            yield Block(Span(each.span.source, each.span.start, each.span.start + 1), kind, labels, _body(each))
+            yield Block(opener, kind, labels, _body(each))
 
 
 def _properties(value: Expression) -> Iterator[tuple[str, Expression, Expression]]:
@@ -62,7 +62,7 @@ def _properties(value: Expression) -> Iterator[tuple[str, Expression, Expression
         if isinstance(each, ObjectConstructor):
             for key, inner in each.items:
                 yield str(key.value) if isinstance(key, Literal) else key.span.text[1:-1], key, inner
-        elif not isinstance(each, Literal) or each.value is not NULL:
+        else:
             raise error("Invalid JSON block", "This must be an object, or an array of objects.", each.span)
 
 

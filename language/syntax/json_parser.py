@@ -65,6 +65,10 @@ def _container(source: Source, start: int, closer: str, depth: int) -> Expressio
         token = _token(text, values[-1].span.end)
         if token[_OTHER] == closer:
             break
+        if token[_OTHER] == "":
+            raise error(
+                "Invalid JSON", f'The file ends before the matching "{closer}".', Span(source, start, start + 1)
+            )
         if token[_OTHER] != ",":
             raise _expected(f'"," or "{closer}"', source, token)
         comma, token = token.end(), _token(text, token.end())

@@ -75,8 +75,9 @@ def heredoc(parser: ExpressionParser, start: int, depth: int) -> Expression:
     parser.check_name(opener[2], opener.start(2))
     pieces, end = _lines(parser, opener.end(), heredoc_closer(opener[2]), depth)
     if end is None:
-        detail = f"No line after this one holds just {opener[2]}."
-        raise parser.fail("Unclosed heredoc", detail, start, len(parser.text))
+        line = parser.source.position(start)[0]
+        detail = f"The heredoc that starts on line {line} needs a line that holds just {opener[2]}."
+        raise parser.fail("Unclosed heredoc", detail, len(parser.text))
     if opener[1]:
         _dedent(pieces)
     return _assemble(pieces, Span(parser.source, start, end), depth)
