@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from language.values.model import UNKNOWN, Path
@@ -17,6 +17,8 @@ def plan_object(fields: Fields, prior: Data | None, config: Data) -> Data:
 
 def _plan_field(field: Field, prior: Data | None, name: str, written: Any) -> Any:
     before = prior[name] if prior else None
+    if field.lingers and prior and (written is None or (written == [] and field.fields is not None)):
+        return before
     # An empty string asks the cloud to choose, as variables that default to "" rely on.
     if written is None or (field.computed and (written == "" or (written == [] and field.fields is not None))):
         if field.computed:
@@ -85,16 +87,30 @@ def _replaced_in_blocks(name: str, field: Field, members: Fields, before: Any, a
 
 def forget_volatile(fields: Fields, planned: Data) -> Data:
     """An object with unknown for whatever an update changes by the way."""
+    return _forget(fields, planned, lambda field, _: field.volatile)
+
+
+def forget_placeholders(fields: Fields, planned: Data) -> Data:
+    """An object without the blocks of unknowns that a plan shows where the cloud will choose the blocks."""
+    return _forget(fields, planned, lambda field, item: field.computed and _is_placeholder(item))
+
+
+def _forget(fields: Fields, planned: Data, chosen: Callable[[Field, Any], bool]) -> Data:
     result = dict(planned)
     for name, field in fields.items():
         item = planned[name]
-        if field.volatile:
+        if chosen(field, item):
             result[name] = UNKNOWN
         elif field.fields and isinstance(item, dict):
-            result[name] = forget_volatile(field.fields, item)
+            result[name] = _forget(field.fields, item, chosen)
         elif field.fields and isinstance(item, list):
-            result[name] = [forget_volatile(field.fields, each) for each in item]
+            result[name] = [_forget(field.fields, each, chosen) for each in item]
     return result
+
+
+def _is_placeholder(item: Any) -> bool:
+    parts = list(item.values()) if isinstance(item, dict) else item
+    return item is UNKNOWN or (isinstance(parts, list) and bool(parts) and all(map(_is_placeholder, parts)))
 
 
 def overlay(fields: Fields, known_so_far: Data, found: Data) -> Data:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from language.diagnostics import error
 from language.values.model import NULL
 from providers.contract import Call
+from providers.driver.errors import surprises_reported
 from providers.driver.fields import Data, Field, Fields
 from providers.driver.lifecycle import Lifecycle
 from providers.driver.model import Driver
@@ -55,7 +56,8 @@ def discover(provider: DriverProvider, types: list[str], identifier: str, call: 
 
 
 def _read(resource: Lifecycle, identifier: str, call: Call) -> Data | None:
-    return resource.read(resource.locate(identifier, NULL), call)
+    with surprises_reported(resource.kind.name):
+        return resource.read(resource.locate(identifier, NULL), call)
 
 
 def _found(resource: Lifecycle, state: Data) -> Found:
@@ -66,7 +68,7 @@ def _found(resource: Lifecycle, state: Data) -> Found:
 def _arguments(fields: Fields, data: Data) -> Arguments:
     arguments = Arguments({}, [])
     for name, field in fields.items():
-        item = data.get(name)
+        item = data[name]
         if not _worth_writing(field, item) or any(other in _names(arguments) for other in field.conflicts):
             continue
         if field.fields is None:

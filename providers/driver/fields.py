@@ -43,6 +43,8 @@ class Field(Struct, frozen=True):
     replaces: bool = False
     # Only the state holds it. A change makes no call, and an import takes it from the configuration.
     local: bool = False
+    # Taking it out of the configuration changes nothing, though the cloud doesn't choose a value for it.
+    lingers: bool = False
     # A computed value that every update changes.
     volatile: bool = False
     # Whether two values, the stored one first, mean the same. It never sees an unknown, nor a null unless in a block.

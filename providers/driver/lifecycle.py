@@ -8,11 +8,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from language.diagnostics import EngineError, error
-from language.values.model import NULL, Value
+from language.values.model import NULL, Null, Value
 from language.values.types import STRING
 from providers.contract import ApplyError, Call, OutcomeUnknown, Planned, Remote
-from providers.driver.diff import forget_volatile, overlay, plan_object, replaced_paths
-from providers.driver.errors import Interrupted, TimedOut, Uncertain
+from providers.driver.diff import forget_placeholders, forget_volatile, overlay, plan_object, replaced_paths
+from providers.driver.errors import Interrupted, NothingMade, TimedOut, Uncertain
 from providers.driver.fields import Data, optional, schema_block
 from providers.driver.link import Link
 from providers.driver.model import ResourceType
@@ -67,6 +67,7 @@ class Lifecycle(Served[ResourceType[Any]]):
             op.successor = without_unknown(self.data(call.successor))
             self.kind.delete(op)
             return self.remote(None)
+        after = forget_placeholders(self.fields, after)
         return self.remote(self._update(before, after, call) if before else self._create(after, call))
 
     def read(self, state: Data, call: Call) -> Data | None:
@@ -123,11 +124,17 @@ class Lifecycle(Served[ResourceType[Any]]):
         try:
             self.kind.finish(op)
             return self._read_back(op)
+        except NothingMade as failure:
+            raise ApplyError(self.remote(None), *failure.diagnostics) from failure
         except EngineError as failure:
             sound = isinstance(failure, Interrupted) or (
                 isinstance(failure, TimedOut) and self.kind.sound_after_timeout
             )
-            raise ApplyError(self._left_behind(op.state, call), *failure.diagnostics, healthy=sound) from failure
+            left = self._left_behind(op.state, call)
+            if isinstance(failure, Interrupted | TimedOut) and isinstance(left.value, Null):
+                # The cloud is still at work, so the object may yet appear.
+                left = self.remote(op.state)
+            raise ApplyError(left, *failure.diagnostics, healthy=sound) from failure
 
     def _request(self, op: Operation, call: Call) -> Data:
         in_doubt = False

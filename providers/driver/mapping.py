@@ -83,6 +83,18 @@ def _write(field: Field, item: Any, naming: Naming) -> Any:
     return [to_api(field.fields, each, naming) for each in item]
 
 
+def without_zeros(fields: Fields, data: Data) -> Data:
+    """An object without the values that protobuf's JSON leaves out. An empty block stays."""
+    result: Data = {}
+    for name, item in data.items():
+        members = fields[name].fields if name in fields else None
+        if members is not None and isinstance(item, dict):
+            result[name] = without_zeros(members, item)
+        elif item:
+            result[name] = item if members is None else [without_zeros(members, each) for each in item]
+    return result
+
+
 def cleared(fields: Fields, data: Data) -> Data:
     """An object with zeros for its nulls, for an API where leaving a field out of an update keeps its old value."""
     result: Data = {}

@@ -24,6 +24,8 @@ class Kind(Generic[S]):
     fields: ClassVar[Fields]
     # The keys of its `timeouts` block and their defaults, such as {"create": "20m"}. "default" stands for the rest.
     timeouts: ClassVar[Mapping[str, str]] = {}
+    # The key that stands for an action which has none of its own, where that isn't "default".
+    timeout_keys: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, connect: Callable[[], S]) -> None:
         self._connect = connect

@@ -69,8 +69,10 @@ def to_value(data: Any, type_: Type) -> Value:
         return Null(type_)
     if isinstance(type_, ObjectType):
         return Object({name: to_value(data.get(name), each) for name, each in type_.attributes.items()})
-    # By way of its shortest decimal text, so that 0.1 equals the 0.1 of a configuration.
-    return json_codec.decode(repr(data).encode(), NUMBER) if isinstance(data, float) else data
+    # A float goes by way of its shortest decimal text, so that 0.1 equals the 0.1 of a configuration.
+    return (
+        json_codec.decode(repr(data).encode(), type_) if isinstance(data, float) else json_codec.from_tree(data, type_)
+    )
 
 
 def _collection(data: Any, type_: CollectionType) -> Value:

@@ -7,11 +7,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from language.addresses import Mode
-from language.diagnostics import error
-from language.values.model import NULL, Value
-from providers.contract import Applied, Call, Pace, Planned, Provider, Remote
+from language.diagnostics import EngineError, error
+from language.values import json_codec
+from language.values.model import NULL, Null, Value
+from providers.contract import Applied, Call, OutcomeUnknown, Pace, Planned, Provider, Remote
 from providers.driver import state_json
 from providers.driver.diff import overlay
+from providers.driver.errors import surprises_reported
 from providers.driver.fields import Data, schema_block
 from providers.driver.lifecycle import Lifecycle
 from providers.driver.link import Link
@@ -85,23 +87,27 @@ class DriverProvider(Provider):
 
     def upgrade_identity(self, type_name: str, version: int, identity: bytes, call: Call) -> Value:
         block = self.resources[type_name].schema.identity
-        return state_json.decode(identity, block.type) if block else NULL
+        return json_codec.decode(identity, block.type) if block else NULL
 
     def keep_unknown(self, type_name: str, stored: bytes, encoded: bytes) -> bytes:
         return state_json.keep_unknown(stored, encoded)
 
     def read(self, type_name: str, prior: Remote, call: Call) -> Remote:
         resource = self.resources[type_name]
-        return resource.remote(resource.read(resource.data(prior.value), call))
+        with surprises_reported(type_name):
+            return resource.remote(resource.read(resource.data(prior.value), call))
 
     def plan(self, type_name: str, prior: Remote, proposed: Value, config: Value, call: Call) -> Planned:
-        return self.resources[type_name].plan(prior, config, known(self._config), call)
+        with surprises_reported(type_name):
+            return self.resources[type_name].plan(prior, config, known(self._config), call)
 
     def apply(self, type_name: str, prior: Remote, planned: Remote, config: Value, call: Call) -> Applied:
-        return Applied(self.resources[type_name].apply(prior.value, planned.value, call), legacy=True)
+        with surprises_reported(type_name, OutcomeUnknown if isinstance(prior.value, Null) else EngineError):
+            return Applied(self.resources[type_name].apply(prior.value, planned.value, call), legacy=True)
 
     def recover(self, type_name: str, planned: Value, call: Call) -> Remote | None:
-        return self.resources[type_name].recover(planned, call)
+        with surprises_reported(type_name):
+            return self.resources[type_name].recover(planned, call)
 
     def import_object(self, type_name: str, identifier: str, identity: Value, call: Call) -> Remote:
         resource = self.resources[type_name]
@@ -114,7 +120,8 @@ class DriverProvider(Provider):
     def read_data(self, type_name: str, config: Value, call: Call) -> Value:
         source = self._data_sources[type_name]
         op = source.operation("read", source.data(config), {}, call)
-        return source.value(overlay(source.fields, op.state, source.kind.read(op)))
+        with surprises_reported(type_name):
+            return source.value(overlay(source.fields, op.state, source.kind.read(op)))
 
     def stop(self) -> None:
         self._link.stop()

@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 ENTRY_POINTS = "engine.drivers"
 BUILT_IN = {
     "scaleway/scaleway": "providers.scaleway.driver:DRIVER",
+    "hashicorp/google": "providers.google.driver:DRIVER",
+    "hashicorp/google-beta": "providers.google.driver:DRIVER",
+    "yandex-cloud/yandex": "providers.yandex.driver:DRIVER",
+    "portainer/portainer": "providers.portainer.driver:DRIVER",
 }
 _PUBLIC_REGISTRIES = (DEFAULT_REGISTRY, "registry.opentofu.org")
 

@@ -72,7 +72,7 @@ class Served(Generic[K]):
         limits = [
             source.get(key)
             for source in (state.get("timeouts") or {}, self.kind.timeouts)
-            for key in (action, "default")
+            for key in (self.kind.timeout_keys.get(action, action), "default")
         ]
         timeout = seconds(next(filter(None, limits), _DEFAULT_TIMEOUT))
         return Operation(action, state, prior, timeout or 0.0, self.link, call)

@@ -9,7 +9,6 @@ import msgspec
 from language.diagnostics import error
 from language.values import json_codec
 from language.values.model import Value
-from language.values.types import CollectionType, ObjectType, Type
 from providers.driver.fields import Data
 from providers.driver.lifecycle import Lifecycle
 
@@ -22,13 +21,9 @@ def upgrade(resource: Lifecycle, version: int, attributes: bytes) -> Value:
     stored = _parse(attributes)
     if not stored.get("id"):
         raise error("Invalid state", f"A {kind.name} in the state has no id.")
-    return decode(kind.migrate(version, stored) if version < kind.version else stored, resource.schema.block.type)
-
-
-def decode(stored: Data | bytes, type_: Type) -> Value:
-    """A stored object without the attributes that `type_` lacks."""
-    data = _parse(stored) if isinstance(stored, bytes) else stored
-    return json_codec.decode(msgspec.json.encode(_fitted(data, type_)), type_)
+    if version < kind.version:
+        attributes = msgspec.json.encode(kind.migrate(version, stored))
+    return json_codec.decode(attributes, resource.schema.block.type)
 
 
 def keep_unknown(stored: bytes, encoded: bytes) -> bytes:
@@ -45,14 +40,6 @@ def _parse(text: bytes) -> Data:
         return msgspec.json.decode(text, type=dict[str, Any])
     except msgspec.DecodeError as cause:
         raise error("Invalid state", "An object's attributes are not a JSON object.") from cause
-
-
-def _fitted(data: Any, type_: Type) -> Any:
-    if isinstance(type_, ObjectType) and isinstance(data, dict):
-        return {name: _fitted(data.get(name), each) for name, each in type_.attributes.items()}
-    if isinstance(type_, CollectionType) and isinstance(type_.element, ObjectType) and isinstance(data, list | None):
-        return [_fitted(item, type_.element) for item in data or ()]
-    return data
 
 
 def _carry_over(old: Data, new: Data) -> bool:

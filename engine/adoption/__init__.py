@@ -1,0 +1,1 @@
+"""Writing configuration for objects that already exist."""
