@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import partial
 
-from engine.graph.model import ResourceNode, ancestors
+from engine.graph.model import ResourceNode
 from engine.graph.selection import matcher
 from engine.plan import Importing
+from engine.planning.outputs import plan_outputs
+from engine.planning.planner import Surveyor
 from engine.planning.refresh import Prior, import_object
 from engine.walk.arguments import resource_config
 from engine.walk.frame import Frame
-from engine.walk.from_state import StateWalk
 from engine.walk.instance import Instance
 from engine.walk.repetition import Symbols
 from engine.walk.run import Run
@@ -24,15 +25,16 @@ from providers.contract import Provider
 from state.snapshot import Snapshot
 
 
-class Importer(StateWalk):
+class Importer(Surveyor):
     """Adds the objects to `state`."""
 
     def __init__(self, run: Run, state: Snapshot, wanted: Mapping[InstanceAddress, str]) -> None:
         for address in wanted:
             _check_destination(run, state, address)
-        super().__init__(run, ancestors(run.graph.resources[each.config] for each in wanted), state)
+            state.pending.pop(address, None)
+        outputs = [node for node in run.graph.named[()].values() if node.kind == "output"]
+        super().__init__(run, [*outputs, *(run.graph.resources[each.config] for each in wanted)], state)
         self.wanted = dict(wanted)
-        self.checks.failures |= dict.fromkeys(("precondition", "postcondition", "assertion"), "skip")
 
     def import_all(self) -> None:
         with self.leasing():
@@ -41,6 +43,7 @@ class Importer(StateWalk):
             for address in list(self.wanted):
                 self.scheduler.start(partial(self._import_undeclared, address))
             self.finish()
+        plan_outputs(self, {})
 
     def visit_instance(
         self, frame: Frame, node: ResourceNode, address: InstanceAddress, symbols: Symbols, task: Task
@@ -69,7 +72,6 @@ class Importer(StateWalk):
         prior = yield from fetch(instance, Importing(self.wanted.pop(instance.address)), config)
         if prior.stored:
             self.state.objects[instance.address] = prior.stored
-            self.state.pending.pop(instance.address, None)
         return prior.marked
 
 
@@ -100,10 +102,8 @@ _PROVIDER_UNKNOWN = Diagnostic(
 
 def connect(run: Run, state: Snapshot, address: ProviderAddress) -> Provider:
     node = run.graph.providers[address]
-    walk = StateWalk(run, ancestors([node]), state)
-    with walk.leasing():
-        walk.start()
-        walk.finish()
+    walk = Surveyor(run, [node], state)
+    walk.survey()
     connection = walk.connections.get(node, {}).get(None)
     if not connection or not connection.can_read:
         raise EngineError(_PROVIDER_UNKNOWN)

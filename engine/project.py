@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
-from engine.backend import StatePaths, Workspaces, current_workspace, open_workspaces, read_remote_state
+from engine.backend import StatePaths, current_workspace, open_workspaces, read_remote_state
 from engine.config import loader
 from engine.config.inputs import root_values
 from engine.config.model import Configuration, Module, Variable
@@ -21,6 +21,7 @@ from language.values.marks import mark
 from language.values.model import SENSITIVE, Value
 from state.snapshot import Snapshot
 from state.store import Store
+from state.workspaces import Workspaces
 
 if TYPE_CHECKING:
     from engine.catalog import Catalog
@@ -150,7 +151,7 @@ class Project:
             return apply_plan(self._run_on(plan.graph, self._values_to_apply(plan)), plan, self.store)
 
     def rounds(self, options: PlanOptions = _DEFAULT_OPTIONS) -> Iterator[Plan]:
-        """A plan, and then another for as long as the last deferred something. Apply each before asking for the next."""
+        """A plan, and more for as long as the last one deferred something. Apply each before taking the next."""
         settled: dict[InstanceAddress, Change] = {}
         while True:
             plan = self._plan(options, settled)

@@ -107,7 +107,7 @@ def encode(plan: Plan, sandbox: bool, workspace: str, selections: dict[str, str]
             for each in plan.outputs
         ],
         [
-            (each.address, each.reason, each.explanation, span and (span.source.name, span.start, span.end))
+            (each.address, each.reason, each.explanation, (span.source.name, span.start, span.end) if span else None)
             for each in plan.deferred
             for span in [each.span]
         ],

@@ -85,7 +85,7 @@ class Validation(Walk):
     def __init__(self, run: Run, subjects: Collection[Node]) -> None:
         super().__init__(run, ancestors(subjects))
         self.subjects = subjects
-        self.checks.failures |= dict.fromkeys(("precondition", "postcondition", "assertion"), "ignore")
+        self.checks.relax("ignore")
 
     def keys_of(
         self, frame: Frame, repetition: Repetition | None, whole: Target, task: Task

@@ -55,7 +55,7 @@ class Executor(StateWalk):
         self._deposed: dict[InstanceAddress, InstanceAddress] = {}
         self._tasks: dict[Operation, Task] = {}
         if plan.options.mode == "destroy":
-            self.checks.failures |= dict.fromkeys(("precondition", "postcondition", "assertion"), "skip")
+            self.checks.relax("skip")
 
     def start(self) -> Frame:
         root = super().start()

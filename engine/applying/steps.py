@@ -25,7 +25,7 @@ _MOST_NAMED = 10
 def apply_plan(run: Run, plan: Plan, store: Store) -> Outcome:
     _check_still_good(plan, store.read())
     graph = run.graph
-    written = {
+    written: set[Node] = {
         graph.resources[config] for config in {each.address.config for each in plan.changes if each.action in WRITES}
     }
     affected = graph.descendants(written)

@@ -20,7 +20,7 @@ from language.diagnostics import Diagnostic, EngineError, error
 from language.values.marks import strip
 from language.values.model import Null, Value, is_known, same
 from language.values.unknowns import unknown_as_null
-from providers.changes import normalize_legacy, null_write_only, result_faults
+from providers.changes import null_write_only, result_faults
 from providers.contract import ApplyError, OutcomeUnknown, Planned, Remote
 from state.journal import Journal
 from state.snapshot import Intent, StoredObject
@@ -120,7 +120,7 @@ class Write:
     def _stored(self, remote: Remote, tainted: bool) -> tuple[StoredObject, Value]:
         instance, block = self.instance, self.instance.schema.block
         value = remote.value if is_known(remote.value) else unknown_as_null(remote.value)
-        value = null_write_only(block, normalize_legacy(block, value))
+        value = null_write_only(block, value)
         if value is not remote.value or not is_known(remote.identity):
             remote = Remote(value, remote.private, unknown_as_null(remote.identity))
         marked = with_marks_of(value, self._config, instance.schema)

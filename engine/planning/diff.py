@@ -13,7 +13,7 @@ from language.diagnostics import EngineError, error
 from language.values.marks import marked_paths, strip
 from language.values.model import EPHEMERAL, SENSITIVE, Null, Path, Value, is_known, same, traits
 from language.values.operations import at_path
-from providers.changes import normalize_legacy, null_write_only, plan_faults, proposed_new, write_only_paths
+from providers.changes import null_write_only, plan_faults, proposed_new, write_only_paths
 from providers.contract import Planned, Remote
 
 _CANNOT_UPDATE = "replace_because_cannot_update"
@@ -29,13 +29,11 @@ def plan_object(instance: Instance, block: ResourceBlock, prior: Remote, config:
     value = planned.remote.value
     if isinstance(value, Null):
         raise error("Provider produced an invalid plan", "It planned no object, though one is configured.")
-    if planned.legacy:
-        value = normalize_legacy(schema, value)
-        # The legacy SDK may rewrite even what it was given back unchanged.
-        if exists and not block.ignore_all_changes:
-            value = restore_ignored(block, prior.value, value)
-    elif faults := plan_faults(schema, prior.value, config, value):
+    if not planned.legacy and (faults := plan_faults(schema, prior.value, config, value)):
         raise EngineError(*faults)
+    # The legacy SDK may rewrite even what it was given back unchanged.
+    if planned.legacy and exists:
+        value = restore_ignored(block, prior.value, value)
     if write_only_paths(schema, value):
         value = null_write_only(schema, value)
     if value is not planned.remote.value:

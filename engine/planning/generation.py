@@ -12,13 +12,13 @@ from engine.adoption.hcl import resource_text
 from engine.config import loader
 from engine.config.model import Import
 from engine.graph.build import build
-from engine.graph.model import Node, ProviderNode, ancestors
+from engine.graph.model import Node, ProviderNode
 from engine.importing import fetch
 from engine.plan import Plan, PlanOptions
 from engine.planning.imports import requested
+from engine.planning.planner import Surveyor
 from engine.planning.steps import make_plan
 from engine.walk.frame import Frame
-from engine.walk.from_state import StateWalk
 from engine.walk.instance import Instance
 from engine.walk.run import Run
 from engine.walk.scheduler import Steps, Task
@@ -30,16 +30,14 @@ from state.snapshot import Snapshot
 _HEADER = "# Generated from the imported objects. Review it before you apply.\n"
 
 
-class _Generator(StateWalk):
+class _Generator(Surveyor):
     def __init__(self, run: Run, state: Snapshot, imports: Collection[Node]) -> None:
-        super().__init__(run, ancestors(imports), state)
+        super().__init__(run, imports, state.copy())
         self._imports = imports
         self._texts: dict[Resource, str] = {}
 
     def generate(self) -> dict[Resource, str]:
-        with self.leasing():
-            self.start()
-            self.finish()
+        self.survey()
         return dict(sorted(self._texts.items()))
 
     def visit_import(self, frame: Frame, node: Node, task: Task) -> Steps[None]:

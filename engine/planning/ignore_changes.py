@@ -19,7 +19,7 @@ def check_ignored_paths(resource: ResourceBlock, block: Block) -> None:
         type_: Type = block.type
         for step in path:
             if isinstance(type_, ObjectType):
-                if step not in type_.attributes:
+                if not isinstance(step, str) or step not in type_.attributes:
                     hint = suggest(str(step), type_.attributes)
                     raise error("Unsupported attribute", f'There is no attribute "{step}" to ignore.{hint}', span)
                 type_ = type_.attributes[step]

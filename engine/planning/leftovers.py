@@ -31,21 +31,18 @@ def removal_of(configuration: Configuration, address: ConfigAddress) -> tuple[Mo
 
 def queue_leftovers(planner: Planner, doomed: Callable[[InstanceAddress], bool]) -> None:
     """`doomed` says which objects this plan may delete."""
+    mode = planner.options.mode
     is_deferred = matcher([each.address for each in planner.deferrals])
-    destroying = planner.options.mode == "destroy"
-    for address in list(planner.state.objects):
-        if address in planner.refreshed and destroying and doomed(address):
-            planner.scheduler.start(partial(_plan_removal, planner, *planner.refreshed[address]))
-        elif (
-            (address in planner.declared and (not destroying or address in planner.refreshed))
-            or not doomed(address)
-            or (not destroying and is_deferred(address))
-        ):
-            continue
+    handled = planner.refreshed if mode == "destroy" else planner.declared
+    for address in [each for each in planner.state.objects if doomed(each)]:
+        if address in handled:
+            if mode == "destroy":
+                planner.scheduler.start(partial(_plan_removal, planner, *planner.refreshed[address]))
         elif address.resource.mode == "data":
-            if not destroying:
+            if mode != "destroy" and not is_deferred(address):
                 del planner.state.objects[address]
-        else:
+        # Only a normal plan needs to know which instances there are.
+        elif mode != "normal" or not is_deferred(address):
             planner.scheduler.start(partial(_plan_leftover, planner, address))
 
 
@@ -62,6 +59,7 @@ def _plan_leftover(planner: Planner, address: InstanceAddress) -> Steps[None]:
         yield 0
     prior = yield from instance.ask(partial(planner.read_prior, instance), instance.inline)
     planner.keep(address, prior)
+    planner.refreshed[address] = instance, prior
     if prior.stored and planner.options.mode != "refresh-only":
         yield from _decide(planner, instance, prior)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from typing import cast
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from engine.config.model import Import
 from engine.graph.dependencies import stored_dependencies
-from engine.graph.model import Node, ProviderNode, ResourceNode
+from engine.graph.model import Node, ProviderNode, ResourceNode, ancestors
 from engine.graph.selection import Selection
 from engine.plan import Change, Deferral, Importing, PlanOptions
 from engine.planning import refresh
@@ -25,7 +25,7 @@ from engine.walk.frame import Frame
 from engine.walk.from_state import StateWalk
 from engine.walk.instance import Instance
 from engine.walk.repetition import Symbols
-from engine.walk.run import Run
+from engine.walk.run import Run, now
 from engine.walk.scheduler import Steps, Task
 from language.addresses import ConfigAddress, InstanceAddress, Target
 from language.diagnostics import EngineError, error
@@ -67,10 +67,11 @@ class Planner(StateWalk):
         self._settled = settled
         self._triggers = Triggers(settled.values())
         self._to_replace = set(options.replace)
+        # The interrupted creates that a provider has been asked about.
+        self.investigated: set[InstanceAddress] = set()
         self._tracked: dict[str, dict[str, InstanceAddress]] = {}
         if options.mode != "normal":
-            lenience = "skip" if options.mode == "destroy" else "warn"
-            self.checks.failures |= dict.fromkeys(("precondition", "postcondition", "assertion"), lenience)
+            self.checks.relax("skip" if options.mode == "destroy" else "warn")
 
     def visit_provider(self, frame: Frame, node: ProviderNode, task: Task) -> Steps[None]:
         """Nothing of a provider's is planned until its interrupted creates are settled."""
@@ -84,18 +85,20 @@ class Planner(StateWalk):
     def _recover(self, instance: Instance, intent: Intent) -> Steps[None]:
         if instance.type not in self._tracked:
             self._tracked[instance.type] = tracked_ids(self.state, instance.type)
+        self.investigated.add(intent.address)
         return recover(instance, intent, self.state, self._tracked[instance.type])
 
-    def visit_import(self, frame: Frame, node: Node, task: Task) -> None:
+    def visit_import(self, frame: Frame, node: Node, task: Task) -> Steps[None] | None:
         block = cast(Import, node.declaration)
         if task.deferred or self.options.mode != "normal":
-            return
+            return None
         schema = self.run.schema_of(self.graph.resources[ConfigAddress(block.path, block.resource)])
         for address, importing in requested(block, frame, schema):
             if address in self.imports:
                 detail = f"{self.imports[address][1].span} already imports to {address}."
                 raise error("Duplicate import", detail, block.span)
             self.imports[address] = importing, block
+        return None
 
     def visit_instance(
         self, frame: Frame, node: ResourceNode, address: InstanceAddress, symbols: Symbols, task: Task
@@ -252,3 +255,17 @@ class Planner(StateWalk):
             provider = instance.connection.address
             self.changes[address] = Change(address, provider, schema, "read", Null(schema.block.type), after, reason)
         return self.check_after(after, frame, node, address, symbols)
+
+
+class Surveyor(Planner):
+    """Takes resources from the state as they are, but reads data sources, which providers may be configured from."""
+
+    def __init__(self, run: Run, wanted: Iterable[Node], state: Snapshot) -> None:
+        options = PlanOptions(mode="refresh-only", refresh=False)
+        super().__init__(run, options, Selection(run.graph), ancestors(wanted), state, {}, {}, now())
+        self.checks.relax("skip")
+
+    def survey(self) -> None:
+        with self.leasing():
+            self.start()
+            self.finish()

@@ -46,10 +46,12 @@ def recover(instance: Instance, intent: Intent, state: Snapshot, tracked: dict[s
     instance.tracked = tracked.keys() - {own_id} if own_id else set(tracked)
     find = partial(instance.provider.recover, instance.type, strip(planned), instance)
     remote = yield from instance.ask(find, instance.inline)
+    if remote is None and not intent.identified:
+        # The intent stays, and so does the warning, until the object is imported or made again.
+        instance.warn(warning("An object may exist that the state lacks", _advice(address, planned)))
+        return
     del state.pending[address]
     if remote is None:
-        if not intent.identified:
-            instance.warn(warning("An object may exist that the state lacks", _advice(address, planned)))
         return
     found_id = identifier_of(remote.value)
     if isinstance(remote.value, Null) or (found_id != own_id and found_id in tracked):

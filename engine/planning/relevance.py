@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from engine.graph.model import Edge, ResourceNode, ancestors
+from engine.graph.model import Edge, Node, ResourceNode, ancestors
 from engine.graph.references import instance_key, resource_name
 from engine.plan import Plan
 from language.addresses import ConfigAddress, InstanceAddress, ModuleAddress, shared_depth
@@ -20,10 +20,12 @@ def relevant_attributes(plan: Plan) -> list[tuple[InstanceAddress, Path]]:
     modules: dict[ConfigAddress, set[ModuleAddress]] = {}
     for address in (*plan.stored_state.objects, *plan.prior_state.objects, *(each.address for each in plan.changes)):
         modules.setdefault(address.config, set()).add(address.module)
-    users = {graph.resources[config]: found for config, found in changed.items() if config in graph.resources}
+    users: dict[Node, set[ModuleAddress]] = {
+        graph.resources[config]: found for config, found in changed.items() if config in graph.resources
+    }
     outputs = (graph.named[()].get(f"output.{each.name}") for each in plan.outputs if each.action != "no-op")
     found: dict[tuple[InstanceAddress, Path], None] = {}
-    for user, instances in (*users.items(), *((node, {()}) for node in outputs if node)):
+    for user, instances in (users | {node: {()} for node in outputs if node}).items():
         for node in ancestors([user], lambda each: each.kind not in ("resource", "provider")):
             if node is not user and node.kind in ("resource", "provider"):
                 continue

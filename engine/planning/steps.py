@@ -56,6 +56,8 @@ def make_plan(run: Run, options: PlanOptions, stored: Snapshot, settled: Mapping
         queue_leftovers(planner, doomed)
         planner.finish()
     _merge_dependencies(planner)
+    for address in planner.investigated if options.mode != "refresh-only" else ():
+        state.pending.pop(address, None)
 
     plan = Plan(graph, options, dict(run.variables), timestamp, stored, state)
     plan.changes = sorted(planner.changes.values(), key=_by_address)
@@ -152,7 +154,7 @@ def _merge_dependencies(planner: Planner) -> None:
         address for address, each in planner.changes.items() if each.action != "no-op" and address in planner.declared
     )
     merged = {}
-    for address in {*changed, *planner.refreshed} & objects.keys():
+    for address in {*changed, *planner.refreshed} & objects.keys() & planner.declared:
         old, new = objects[address].dependencies, planner.dependencies[resources[address.config]]
         if old != new and not set(new) <= set(old):
             merged[address] = replace(objects[address], dependencies=tuple(sorted({*old, *new})))
@@ -181,11 +183,10 @@ def _deferrals(planner: Planner, doomed: Callable[[InstanceAddress], bool]) -> l
     distinct = {each.address: each for each in planner.deferrals}
     if planner.options.mode == "normal":
         return list(distinct.values())
-    reached = planner.changes if planner.options.mode == "destroy" else planner.refreshed
     unreached = {
         Target(address.module, address.resource, address.key)
         for address in planner.state.objects
-        if address.resource.mode == "managed" and address not in reached and doomed(address)
+        if address.resource.mode == "managed" and address not in planner.refreshed and doomed(address)
     }
     return [
         each for target, each in distinct.items() if target in unreached and each.reason != "instance_count_unknown"

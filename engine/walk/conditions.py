@@ -17,6 +17,7 @@ from language.values.model import Null, Unknown, Value
 from language.values.types import BOOL, STRING, Type
 
 Stage: TypeAlias = Literal["precondition", "postcondition", "validation", "assertion"]
+Lenience: TypeAlias = Literal["warn", "ignore", "skip"]
 
 _SUMMARIES: dict[Stage, str] = {
     "precondition": "Precondition failed",
@@ -52,7 +53,11 @@ class Checks:
         self._warn = warn
         self._outcomes: dict[Node, dict[str, dict[Stage, tuple[CheckStatus, list[str]]]]] = {}
         # What a false condition leads to at each stage, where that isn't an error. "skip" doesn't even evaluate it.
-        self.failures: dict[Stage, Literal["warn", "ignore", "skip"]] = {"assertion": "warn"}
+        self.failures: dict[Stage, Lenience] = {"assertion": "warn"}
+
+    def relax(self, lenience: Lenience) -> None:
+        """Variables' validations always hold."""
+        self.failures = dict.fromkeys(("precondition", "postcondition", "assertion"), lenience)
 
     def expect(self, node: Node, address: str) -> None:
         """Note an instance, whose status is unknown until all its conditions have been evaluated."""

@@ -29,6 +29,8 @@ from language.values.convert import convert
 from language.values.marks import mark, strip, unmark
 from language.values.model import EPHEMERAL, NULL, Null, Unknown, Value, is_known
 from language.values.types import STRING
+from language.values.unknowns import unknown_as_null
+from providers.changes import planned_data
 from providers.contract import Remote
 from state.snapshot import StoredObject
 
@@ -158,9 +160,9 @@ class ConnectedWalk(Walk):
             self.checks.fail(check, frame.address_of(check), "assertion", str(failure.diagnostics[0].summary))
             for each in failure.diagnostics:
                 self.scheduler.warn(replace(each, severity="warning"))
-            value = strip(config)
+            value = planned_data(instance.schema.block, strip(config))
         marked = with_marks_of(value, config, instance.schema)
-        return marked, to_stored(instance.connection.address, instance.schema, Remote(value), marked)
+        return marked, to_stored(instance.connection.address, instance.schema, Remote(unknown_as_null(value)), marked)
 
 
 def _configure(connection: Connection, report: Report) -> None:

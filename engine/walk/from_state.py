@@ -63,7 +63,7 @@ def console_scope(run: Run, state: Snapshot) -> Frame:
     required = {name: UNKNOWN for name, each in run.graph.configuration.root.variables.items() if each.default is None}
     nodes = {node for node in run.graph.nodes if node.kind != "check" and not (node.kind == "output" and not node.path)}
     walk = _ConsoleWalk(replace(run, variables=required | dict(run.variables)), nodes, state, now(), applying=True)
-    walk.checks.failures |= dict.fromkeys(("precondition", "postcondition"), "skip")
+    walk.checks.relax("skip")
     root = walk.start()
     walk.finish()
     return root

@@ -106,7 +106,7 @@ class Instance(Report):
         self._started = 0.0
 
     def _shown(self, identifier: str) -> str:
-        holds_secrets = identifier and any([traits(value) & MARKS for value in self.given])
+        holds_secrets = identifier and any(traits(value) & MARKS for value in self.given)
         return self._secrets().scrub(identifier) if holds_secrets else identifier
 
     def reported(self, operation: Operation, function: Callable[[], T], identifier: str = "") -> T:

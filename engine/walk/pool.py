@@ -103,10 +103,12 @@ def _function(name: str, signature: Signature, call: Callable[[list[Value]], Val
 
     def implementation(*arguments: Value) -> Value:
         for index, argument in enumerate(arguments):
-            if not function.parameter(index).allow_unknown and not is_known(argument):
+            if not declared.parameter(index).allow_unknown and not is_known(argument):
                 return Unknown(signature.returns)
         return call(list(arguments))
 
     variadic = parameter(signature.variadic) if signature.variadic else None
-    function = Function(name, tuple(map(parameter, signature.parameters)), variadic, signature.returns, implementation)
-    return function
+    declared: Function = Function(
+        name, tuple(map(parameter, signature.parameters)), variadic, signature.returns, implementation
+    )
+    return declared

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from typing import cast
 
@@ -17,10 +17,20 @@ from engine.walk.repetition import MOST_INSTANCES, Symbols, assemble, expand, to
 from engine.walk.run import Run
 from engine.walk.scheduler import Scheduler, Steps, Task
 from language.addresses import InstanceAddress, Key, ModuleAddress, ModulePath, Target
-from language.diagnostics import EngineError
+from language.diagnostics import Diagnostic, EngineError
 from language.evaluator import evaluate
 from language.functions import Environment
 from language.values.model import UNKNOWN, Value
+
+
+def distinct(errors: Iterable[Diagnostic]) -> EngineError:
+    """In source order, and once each: many instances of one block tend to fail in the same way."""
+    first: dict[tuple[object, ...], Diagnostic] = {}
+    for each in errors:
+        first.setdefault((each.summary, each.detail, each.span), each)
+    return EngineError(
+        *sorted(first.values(), key=lambda each: (each.span.source.name, each.span.start) if each.span else ("", 0))
+    )
 
 
 class Walk(ABC):
@@ -103,13 +113,7 @@ class Walk(ABC):
 
     def raise_errors(self) -> None:
         if self.scheduler.errors:
-            # Many instances of one block tend to fail in the same way.
-            distinct = {(each.summary, each.detail, each.span): each for each in reversed(self.scheduler.errors)}
-            in_order = sorted(
-                reversed(distinct.values()),
-                key=lambda each: (each.span.source.name, each.span.start) if each.span else ("", 0),
-            )
-            raise EngineError(*in_order)
+            raise distinct(self.scheduler.errors)
 
     def _open(self, frame: Frame) -> None:
         self.frames[frame.address] = frame
