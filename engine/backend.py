@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from engine.config.model import Module
     from language.evaluator import Scope
 
-__all__ = ["StatePaths", "current_workspace", "open_store", "open_workspaces", "read_remote_state"]
+__all__ = ["StatePaths", "Workspaces", "current_workspace", "open_workspaces", "read_remote_state"]
 
 Variables: TypeAlias = Callable[[], Mapping[str, Value]]
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~$&+=:@")
@@ -60,20 +60,6 @@ def ciphers(folder: str, settings: Module, variables: Variables) -> tuple[Cipher
     return read_ciphers(settings.encryption, static_scope(folder, settings, variables))
 
 
-def open_store(
-    folder: str,
-    data_dir: str,
-    settings: Module,
-    variables: Variables,
-    sandbox: bool = False,
-    state_paths: StatePaths | None = None,
-    warn: Callable[[Diagnostic], None] = lambda _: None,
-) -> Store:
-    """The selected workspace's state."""
-    workspaces = open_workspaces(folder, data_dir, settings, variables, sandbox, state_paths, warn)
-    return workspaces.store(current_workspace(data_dir))
-
-
 def open_workspaces(
     folder: str,
     data_dir: str,
@@ -100,7 +86,7 @@ def _configured(folder: str, data_dir: str, settings: Module, variables: Variabl
         return LocalBackend(folder)
     from engine.backend_settings import from_block, initialized
 
-    block = settings.backend and from_block(settings.backend, static_scope(folder, settings, variables))
+    block = from_block(settings.backend, static_scope(folder, settings, variables)) if settings.backend else None
     chosen = initialized(block, data_dir)
     return chosen.open(folder, data_dir) if chosen else LocalBackend(folder)
 

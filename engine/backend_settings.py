@@ -52,12 +52,7 @@ class Chosen(Struct):
             detail = f'A backend has arguments only. Write "{block.type} = {{ ... }}".'
             raise error("Unsupported block", detail, block.span)
         for name, attribute in body.attributes.items():
-            expression = attribute.expression
-            if body.is_json:
-                from language.syntax.json_bodies import as_template
-
-                expression = as_template(expression)
-            value = evaluate(expression, scope)
+            value = evaluate(attribute.expression, scope)
             if traits(value) & MARKS or not is_known(value):
                 detail = f'"{name}" is saved in clear by init, so it can\'t be sensitive, ephemeral or unknown.'
                 raise error("Invalid backend argument", detail, attribute.span)

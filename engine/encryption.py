@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, field
 
+from engine.config.content import OPEN, Content, Report, shaped
 from language.diagnostics import EngineError, Source, Span, error, suggest
 from language.evaluator import Scope, evaluate
 from language.syntax import json_bodies
@@ -55,17 +56,15 @@ class _Merged(Struct):
     """A block of the configuration, with the same block of the environment laid over it."""
 
     span: Span
-    # Each with whether it is in JSON syntax.
-    attributes: dict[str, tuple[Attribute, bool]] = field(default_factory=dict)
+    attributes: dict[str, Attribute] = field(default_factory=dict)
     blocks: dict[tuple[str, ...], _Merged] = field(default_factory=dict)
 
     def add(self, kind: str, body: Body) -> None:
         nested = _NESTED.get(kind, {})
-        for name, attribute in body.attributes.items():
-            if not (body.is_json and name in nested):
-                self.attributes[name] = attribute, body.is_json
+        body = shaped(body, nested)
+        self.attributes |= body.attributes
         seen = set()
-        for block in _blocks(body, nested):
+        for block in body.blocks:
             key = (block.type, *block.labels)
             if block.type not in nested:
                 raise error(
@@ -79,18 +78,13 @@ class _Merged(Struct):
             self.blocks.setdefault(key, _Merged(block.span)).add(block.type, block.body)
 
 
-def _blocks(body: Body, nested: Mapping[str, int]) -> Iterator[Block]:
-    yield from body.blocks
-    for name, attribute in body.attributes.items():
-        if body.is_json and name in nested:
-            yield from json_bodies.blocks_of(attribute, nested[name])
-
-
 def read_ciphers(block: Block | None, scope: Scope) -> tuple[Cipher, Cipher, Cipher]:
     """For the state, for saved plans, and for the states of others."""
     source = Source(ENVIRONMENT_VARIABLE, os.environ.get(ENVIRONMENT_VARIABLE, "").strip() + "\n")
     try:
         given = json_bodies.parse_json_file(source) if source.text.startswith("{") else parse_file(source)
+        given = Content(given, OPEN, report := Report()).rest()
+        report.raise_errors()
         root = _Merged(block.span if block else given.span)
         for body in (block.body, given) if block else (given,):
             root.add("encryption", body)
@@ -190,7 +184,7 @@ class _Reader:
     def _reference(self, block: _Merged, name: str, kind: str) -> tuple[str, ...]:
         if name not in block.attributes:
             raise error("Missing required argument", f'"{name}" is required here.', block.span)
-        attribute, is_json = block.attributes[name]
+        attribute = block.attributes[name]
         expression = attribute.expression
         text = expression.span.text.strip('"${}')
         key = (
@@ -198,7 +192,7 @@ class _Reader:
             if isinstance(expression, Traversal)
             else ()
         )
-        key = tuple(text.split(".")) if is_json else key
+        key = tuple(text.split(".")) if attribute.is_json else key
         if key[:1] != (kind,) or key not in self._root.blocks:
             known = [".".join(each) for each in self._root.blocks if each[0] == kind]
             detail = f'"{name}" must name a declared {kind} block, as {kind}.TYPE.NAME.{suggest(text, known)}'
@@ -207,14 +201,13 @@ class _Reader:
 
     def _arguments(self, block: _Merged, shape: type[_Shape], reference: str = "") -> _Shape:
         values: dict[str, Any] = {}
-        for name, (attribute, is_json) in block.attributes.items():
+        for name, attribute in block.attributes.items():
             if name == reference:
                 continue
             if name not in shape.__struct_fields__:
                 hint = suggest(name, (*shape.__struct_fields__, reference))
                 raise error("Unsupported argument", f'There is no argument "{name}" here.{hint}', attribute.span)
-            expression = json_bodies.as_template(attribute.expression) if is_json else attribute.expression
-            if (value := to_plain(evaluate(expression, self._scope))) is not None:
+            if (value := to_plain(evaluate(attribute.expression, self._scope))) is not None:
                 values[name] = value
             try:
                 msgspec.convert(values, shape, strict=False)

@@ -81,3 +81,19 @@ def write(path: str, data: bytes) -> None:
         finally:
             os.close(descriptor)
         sync_folder(target)
+
+
+def write_new(path: str, data: bytes) -> None:
+    """Create a small file, unless there is one. It is never seen half written, where there are hard links."""
+    temporary = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(create(temporary), "wb") as file:
+            file.write(data)
+        with suppress(FileExistsError):
+            try:
+                os.link(temporary, path)
+            except OSError:
+                with open(create(path), "wb") as file:
+                    file.write(data)
+    finally:
+        remove(temporary)

@@ -252,7 +252,7 @@ def _encode_resource(
             provider_texts[each.provider] if keyed else "",
             each.schema_version,
             Raw(each.attributes),
-            tuple(each.sensitive_attributes),
+            each.sensitive_attributes,
             each.identity_version,
             Raw(each.identity) if each.identity else _ABSENT,
             each.private or None,
@@ -292,7 +292,7 @@ def same_object(first: StoredObject | None, second: StoredObject | None) -> bool
 
 
 def _as_written(each: StoredObject) -> StoredObject:
-    paths = sorted(json.encode(path) for path in each.sensitive_attributes)
+    paths = tuple(sorted(json.encode(path) for path in each.sensitive_attributes))
     return replace(each, attributes=escape(each.attributes), identity=escape(each.identity), sensitive_attributes=paths)
 
 

@@ -9,9 +9,9 @@ from language.values.marks import unmark
 from language.values.model import NULL, Keyed, Map, Path, Sequential, Value
 
 
-def sensitive_to_json(paths: Iterable[Path], value: Value) -> list[Any]:
+def sensitive_to_json(paths: Iterable[Path], value: Value) -> tuple[Any, ...]:
     """`value` is the object that the paths lead into. It tells a map's key from an attribute's name."""
-    return [_steps(path, value) for path in paths]
+    return tuple([_steps(path, value) for path in paths])
 
 
 def _steps(path: Path, value: Value) -> list[Any]:
@@ -40,7 +40,7 @@ def _path(steps: Sequence[Any]) -> Path:
     for step in steps:
         key = step.get("value")
         key = key.get("value") if isinstance(key, dict) else key
-        if type(key) not in (str, int):
+        if not isinstance(key, str | int):
             break
         keys.append(key)
     return tuple(keys)

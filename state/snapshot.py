@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, field
@@ -20,7 +19,7 @@ class StoredObject(Struct, frozen=True, gc=False):
     schema_version: int = 0
     tainted: bool = False
     # As in the file: each path is a list of {"type": "get_attr" or "index", "value": ...}.
-    sensitive_attributes: Sequence[Any] = ()
+    sensitive_attributes: tuple[Any, ...] = ()
     private: bytes = b""
     # Sorted `ConfigAddress` texts.
     dependencies: tuple[str, ...] = ()

@@ -107,14 +107,19 @@ class Store:
 
     def _decode_stored(self) -> Snapshot:
         place = self.storage.place
+        found = None
         if self._data and not self._data.isspace():
             try:
-                return self.decode(self._data, place)
+                found = self.decode(self._data, place)
             except Damaged as problem:
                 [fault] = problem.diagnostics
                 raise Damaged(fault.summary, f"{fault.detail}\n\n{_WAY_BACK}") from None
-        if self._data is not None and (evidence := self._evidence_of_objects()):
+        # No tool writes a state without a lineage, so that and no objects is as suspect as an empty file.
+        is_blank = self._data is not None and not (found and (found.lineage or found.objects))
+        if is_blank and (evidence := self._evidence_of_objects()):
             raise Damaged("The state is empty", f"{place} holds nothing, but {evidence}.\n\n{_WAY_BACK}")
+        if found:
+            return found
         if self._data is None and self.storage.history.names() and (evidence := self._evidence_of_objects()):
             self.warn(
                 "The state is missing",

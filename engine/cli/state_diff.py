@@ -5,13 +5,14 @@ from engine.cli.command import Command, Invocation
 from engine.cli.session import open_project
 from engine.views.history import snapshot_diff
 from language.diagnostics import EngineError, warning
+from providers.schema import Schema
 from state import transfer
 
 
 def run(invocation: Invocation) -> int:
     with open_project(invocation) as project:
         before, after = (transfer.find(project.store, name) for name in [*invocation.operands, "current"][:2])
-        schemas = {}
+        schemas: dict[tuple[str, str, str], Schema] = {}
         for snapshot in before, after:
             try:
                 schemas |= project.schemas(snapshot)

@@ -29,7 +29,7 @@ def run(invocation: Invocation) -> int:
 COMMAND = Command(
     run=run,
     example="engine state rollback 4",
-    description="The snapshot is stored under a new serial, so this can be undone. It asks before forgetting an object.",
+    description="It is stored under a new serial, so this can be undone. It asks before forgetting an object.",
     operands=("SERIAL",),
     flags=(
         flags.AUTO_APPROVE,

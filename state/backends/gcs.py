@@ -130,7 +130,7 @@ class _GcsBucket(Bucket):
         query = {"uploadType": "media", "name": key} | self._key_query
         if version is not None:
             query["ifGenerationMatch"] = version or "0"
-        headers = self._key_headers | {"Content-Type": "application/json"}
+        headers = self._key_headers | {"Content-Type": "text/plain; charset=utf-8"}
         reply = self.web.send("POST", self._uploads, (200, 412), params=query, content=data, headers=headers)
         if reply.status_code == 412:
             raise Conflict

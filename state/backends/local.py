@@ -50,7 +50,7 @@ class LocalBackend(Backend):
         self.paths = StatePaths()
 
     def _resolve(self, path: str) -> str:
-        return path if self._folder == "." else os.path.join(self._folder, path)
+        return os.path.join(self._folder, path)
 
     def storage(self, workspace: str) -> Storage:
         if self.paths.state or workspace == DEFAULT_WORKSPACE:
@@ -170,7 +170,7 @@ class LocalStorage(Storage):
     def lock(self, info: LockInfo, warn: Warn) -> None:
         with files.reporting("lock", self.place):
             while self._held is None:
-                descriptor, created = self._open()
+                descriptor = self._open()
                 if not _try_lock(descriptor):
                     os.close(descriptor)
                     raise LockHeld(self.place, parse_lock(files.read(self._info_path)))
@@ -178,25 +178,17 @@ class LocalStorage(Storage):
                     os.close(descriptor)
                     continue
                 self._held = descriptor
-            try:
-                if created and not os.fstat(descriptor).st_size:
-                    files.write_at(descriptor, _PLACEHOLDER, 0)
-            except OSError:
-                files.remove(self._path)
-                self.unlock()
-                raise
         # It only tells others who we are, so a full disk needn't stop a plan.
         with suppress(OSError):
             files.remove(self._info_path)
             with open(files.create(self._info_path), "wb") as file:
                 file.write(json.encode(info))
 
-    def _open(self) -> tuple[int, bool]:
+    def _open(self) -> int:
         while True:
             with suppress(FileNotFoundError):
-                return os.open(self._path, os.O_RDWR), False
-            with suppress(FileExistsError):
-                return files.create(self._path), True
+                return os.open(self._path, os.O_RDWR)
+            files.write_new(self._path, _PLACEHOLDER)
 
     def unlock(self) -> None:
         if self._held is None:
