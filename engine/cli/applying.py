@@ -45,9 +45,6 @@ class Applier:
 
     def finish(self, destroying: bool = False) -> None:
         self._view.applied(self._tally, destroying)
-        self.show_outputs()
-
-    def show_outputs(self) -> None:
         self._view.outputs(self._outputs, self._copied)
 
 

@@ -87,20 +87,31 @@ def _listener(invocation: Invocation, project: Project, view: RunView) -> Listen
 
     def listen(events: Sequence[Event]) -> None:
         nonlocal learned
-        if learned != len(variables := project.known_variables()):
-            learned = len(variables)
-            view.secrets.learn(Object(variables.copy()))
+        if events and learned != 1 + len(project.known_variables()):
+            learned = 1 + len(project.known_variables())
+            _learn_variables(project, view.secrets)
         shown(events)
 
     return listen
 
 
+def _learn_variables(project: Project, secrets: Secrets) -> None:
+    secrets.learn(Object(project.known_variables().copy()))
+    if _has_loaded(project, "configuration"):
+        secrets.learn_variables(project.configuration, project.known_variables())
+
+
 def _learn_for_failure(project: Project, failure: EngineError, secrets: Secrets) -> None:
     """An error in an expression may quote a variable, or a secret that was copied in the state."""
-    secrets.learn(Object(project.known_variables().copy()))
-    if "store" in vars(project) and any(each.span for each in failure.diagnostics):
+    _learn_variables(project, secrets)
+    if _has_loaded(project, "store") and any(each.span for each in failure.diagnostics):
         with suppress(EngineError):
             copied_secrets(project, project.state(), secrets)
+
+
+def _has_loaded(project: Project, part: str) -> bool:
+    """A project loads its parts on first use, and reporting must not be what sets that off."""
+    return part in vars(project)
 
 
 def _ask(terminal: Terminal, variable: Variable) -> str:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from msgspec import Struct, field
 
 from engine.config.bodies import span_of_path
 from engine.explain.origins import Origins, changed_attributes, references_at, value_at
 from engine.explain.secrets import Secrets
-from engine.explain.wording import VERBS, own_reason, transition
+from engine.explain.wording import VERBS, own_reason, shown_at, transition
 from engine.plan import Change, Plan
+from engine.views.alignment import unchanged
 from language.addresses import InstanceAddress
 from language.diagnostics import Span
-from language.values.model import Path, same
+from language.values.model import Keyed, List, Path, Tuple, Value, same
 
 # Enough to name every root in a summary, and few enough that merging them stays linear.
 _MOST_ROOTS = 5
@@ -85,7 +88,9 @@ class Causes:
             cause.predicate += " through replace_triggered_by"
             cause.because = [self._cause(self._changes[change.triggered_by])]
         elif change.action not in ("no-op", "create", "delete", "forget"):
-            cause.because = [self._cause(change, path) for path in self._deciding_paths(change)]
+            masked = self._secrets.mask_change(change)
+            paths = [leaf for path in self._deciding_paths(change) for leaf in _narrowed(masked, path)]
+            cause.because = [self._cause(change, path) for path in paths]
 
     def _deciding_paths(self, change: Change) -> list[Path]:
         # A set's elements have no names, so a path stops there. Of a path and its parent, the longer says more.
@@ -115,12 +120,32 @@ class Causes:
             origin, name = found
             is_edited = origin.action not in ("create", "read") and self._is_written(origin, (name,))
             cause.predicate = "changes"
-            cause.because = [self._cause(origin, (name,) if is_edited else ())]
+            paths = _narrowed(self._secrets.mask_change(origin), (name,)) if is_edited else [()]
+            cause.because = [self._cause(origin, each) for each in paths]
             return
         cause.predicate = transition(self._secrets.mask_change(change), path)
         drift = self._drifted.get(change.address)
         if drift and not same(value_at(drift.before, path), value_at(drift.after, path)):
             cause.predicate += " (it was changed outside this configuration)"
+
+
+def _narrowed(masked: Change, path: Path) -> list[Path]:
+    """The places within an argument that differ, where they are few enough to name."""
+    found = list(islice(_differences(shown_at(masked.before, path), shown_at(masked.after, path), path), _MOST_ROOTS))
+    return found if 0 < len(found) < _MOST_ROOTS else [path]
+
+
+def _differences(before: Value | None, after: Value | None, path: Path) -> Iterator[Path]:
+    if unchanged(before, after):
+        return
+    if isinstance(before, Keyed) and isinstance(after, Keyed):
+        for name in sorted({*before.items, *after.items}):
+            yield from _differences(before.items.get(name), after.items.get(name), (*path, name))
+    elif isinstance(before, List | Tuple) and isinstance(after, List | Tuple) and len(before.items) == len(after.items):
+        for index, (old, new) in enumerate(zip(before.items, after.items, strict=True)):
+            yield from _differences(old, new, (*path, index))
+    else:
+        yield path
 
 
 def _named_part(path: Path) -> Path:

@@ -74,14 +74,25 @@ class Origins:
         if (node, path) not in self._mentions:
             self._mentions[node, path] = self._follow(node, references_at(node.block.body, path) or [])
         before, after = value_at(change.before, path), value_at(change.after, path)
-        gone = sorted(set(_texts(before)) - set(_texts(after)))
+        old, new = set(_texts(before)), set(_texts(after))
         groups = [(mention, self._group(mention.address, change)) for mention in self._mentions[node, path]]
         # First whatever held a value that this argument loses, then whatever else could have changed it.
-        candidates = [(mention, each) for mention, group in groups for text in gone for each in group.holding(text)]
-        candidates += [(mention, each) for mention, group in groups for each in group.likely(mention, change)]
-        for mention, (origin, attribute) in candidates:
-            is_mentioned = mention.attribute in ("", attribute) and mention.key in (None, origin.address.key)
-            if is_mentioned and is_known(after) == is_known(value_at(origin.after, (attribute,))):
+        held = [
+            (mention, each) for mention, group in groups for text in sorted(old - new) for each in group.holding(text)
+        ]
+        likely = [(mention, each) for mention, group in groups for each in group.likely(mention, change)]
+        # A known value may have been edited in place, so it takes evidence to blame another object for it.
+        is_sole_source = len(groups) == 1 and bool(groups[0][0].attribute) and _is_derived(node.block.body, path)
+        for mention, (origin, attribute) in held + likely:
+            theirs = value_at(origin.after, (attribute,))
+            if mention.attribute not in ("", attribute) or mention.key not in (None, origin.address.key):
+                continue
+            if not is_known(after):
+                if not is_known(theirs):
+                    return origin, attribute
+            elif is_known(theirs) and (
+                is_sole_source or _carries(new - old, theirs, value_at(origin.before, (attribute,)))
+            ):
                 return origin, attribute
         return None
 
@@ -147,8 +158,15 @@ class _Group:
         return found if found and found[0][0] is found[-1][0] else []
 
     def likely(self, mention: _Mention, user: Change) -> list[tuple[Change, str]]:
-        key = user.address.key if mention.key is None else mention.key
-        return self._by_key[key] if key is not None and key in self._by_key else list(self._first.values())
+        """The changes of the instance that has the mention's key, or else one of the user's, or else of any."""
+        keys = mention.key, user.address.key, *(key for _, key in reversed(user.address.module))
+        shared = (self._by_key[key] for key in keys if key is not None and key in self._by_key)
+        return next(shared, list(self._first.values()))
+
+
+def _is_derived(body: Body, path: Path) -> bool:
+    """Whether a whole argument is computed from just one reference."""
+    return len(path) == 1 and len(references_at(body, path) or ()) == 1
 
 
 def _edges_of(node: Node, found: list[Traversal]) -> list[Edge]:
@@ -165,9 +183,15 @@ def _attribute_named(edge: Edge) -> str:
     return next((str(step.key) for step in steps[:2] if step.is_attribute), "")
 
 
+def _carries(gained: set[str], after: Value, before: Value) -> bool:
+    """Whether something that is new in `after` is part of a text that an argument has gained."""
+    joined = "\n".join(gained)
+    return any(text in joined for text in set(_texts(after)) - set(_texts(before)))
+
+
 def _texts(value: Value) -> Iterator[str]:
-    if isinstance(value, str) and value:
-        yield value
+    if isinstance(value, str | int) and value != "":
+        yield str(value).lower()
     elif isinstance(value, Keyed | Sequential):
         for item in value.items.values() if isinstance(value, Keyed) else value.items:
             yield from _texts(item)

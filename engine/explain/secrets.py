@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
+from engine.config.model import Configuration
 from engine.plan import Change, Plan, schema_key
 from language.addresses import quote
 from language.diagnostics import Diagnostic, Source, Span
@@ -36,10 +37,14 @@ class Secrets:
         for part in _given_secrets(value, block):
             self._add(_strings(part))
 
+    def learn_variables(self, configuration: Configuration, given: Mapping[str, Value]) -> None:
+        for name, variable in configuration.root.variables.items():
+            value = given.get(name, variable.default)
+            if (variable.sensitive or variable.ephemeral) and value is not None:
+                self.learn(mark(value, SENSITIVE))
+
     def learn_plan(self, plan: Plan) -> None:
-        for name, variable in plan.configuration.root.variables.items():
-            if (variable.sensitive or variable.ephemeral) and name in plan.variables:
-                self.learn(mark(plan.variables[name], SENSITIVE))
+        self.learn_variables(plan.configuration, plan.variables)
         for change in (*plan.changes, *plan.drift):
             for value in change.before, change.after:
                 if traits(value) & SENSITIVE:

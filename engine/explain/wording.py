@@ -48,7 +48,7 @@ def own_reason(change: Change) -> str:
 
 def transition(masked: Change, path: Path) -> str:
     """How an argument changes, such as `goes from "a" to "b"`."""
-    before, after = _brief(_shown_at(masked.before, path)), _brief(_shown_at(masked.after, path))
+    before, after = _brief(shown_at(masked.before, path)), _brief(shown_at(masked.after, path))
     if SENSITIVE_TEXT in (before, after):
         return f"changes {SENSITIVE_TEXT}"
     return (
@@ -58,7 +58,7 @@ def transition(masked: Change, path: Path) -> str:
     )
 
 
-def _shown_at(value: Value | None, path: Path) -> Value | None:
+def shown_at(value: Value | None, path: Path) -> Value | None:
     """It stops at a part that is sensitive or unknown as a whole."""
     for step in path:
         if isinstance(value, Keyed):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from engine.config.model import Module, ModuleCall, Output, ProviderName, Repetition, ResourceBlock, Variable
+from engine.config.versions import parse_constraints
 from engine.graph.references import RESOURCE_PREFIXES
 from engine.plan import Plan
 from engine.views.json_values import known_part, without_empty
@@ -58,7 +59,7 @@ class _Writer:
                 name=name.name,
                 full_name=str(requirement.source),
                 alias=name.alias,
-                version_constraint=requirement.version,
+                version_constraint=str(parse_constraints(requirement.version)),
                 module_address=path_text(path),
                 expressions=block and _body(block.body, None),
             )

@@ -10,7 +10,7 @@ from engine.views.configuration_json import configuration_document
 from engine.views.json_values import is_unknown, known_part, sensitive_tree, typed, unknown_tree, without_empty
 from engine.views.state_json import identification, module_tree, object_values, state_document
 from language.addresses import module_text
-from language.values.model import Null, Path, is_known
+from language.values.model import Null, Path, Value, is_known
 from state import TERRAFORM_VERSION
 
 _ACTIONS = {"delete-then-create": ["delete", "create"], "create-then-delete": ["create", "delete"]}
@@ -25,7 +25,7 @@ def plan_document(plan: Plan) -> dict[str, Any]:
         "format_version": "1.2",
         "terraform_version": TERRAFORM_VERSION,
         **without_empty(
-            variables={name: {"value": known_part(value)} for name, value in sorted(plan.variables.items())},
+            variables={name: {"value": known_part(value)} for name, value in sorted(_variables(plan).items())},
             planned_values=_planned_values(plan),
             resource_drift=[_resource_change(change) for change in plan.drift],
             resource_changes=[_resource_change(change) for change in listed],
@@ -41,6 +41,12 @@ def plan_document(plan: Plan) -> dict[str, Any]:
         "complete": not (plan.deferred or plan.options.targets or plan.options.excludes),
         "errored": False,
     }
+
+
+def _variables(plan: Plan) -> dict[str, Value]:
+    declared = plan.configuration.root.variables
+    values = {name: plan.variables.get(name, each.default) for name, each in declared.items() if not each.ephemeral}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _planned_values(plan: Plan) -> dict[str, Any]:

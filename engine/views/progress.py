@@ -76,12 +76,8 @@ def running_line(running: Running) -> str:
 
 
 def provisioning_line(event: Provisioning) -> str:
-    name = subject(event.address)
-    if event.stage == "start":
-        return f"{name} (local-exec): Executing: {printable(event.line)}"
-    if event.stage == "output":
-        return f"{name} (local-exec): {printable(event.line)}"
-    return f"{name} (local-exec): Provisioning {event.stage}"
+    said = {"start": f"Executing: {event.line}", "output": event.line}.get(event.stage, f"Provisioning {event.stage}")
+    return f"{subject(event.address)} (local-exec): {printable(said)}"
 
 
 def _identified(identifier: str) -> str:

@@ -6,7 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from time import monotonic
 
-from engine.events import Event, Finished, Progress, Started
+from msgspec.structs import replace
+
+from engine.events import Event, Finished, Progress, Provisioning, Started
 from engine.explain.secrets import Secrets
 from engine.plan import Plan
 from engine.views.progress import Running
@@ -29,6 +31,8 @@ class RunView(ABC):
 
     def __call__(self, events: Sequence[Event]) -> None:
         now = monotonic()
+        if self.secrets:
+            events = [self._scrubbed(event) for event in events]
         for event in events:
             if type(event) is Started:
                 self._running[event.address] = Running(event, now)
@@ -41,6 +45,13 @@ class RunView(ABC):
             self._last_reminded = now
             reminders = [each for each in self._running.values() if each.take_reminder()]
         self._show_events(events, reminders)
+
+    def _scrubbed(self, event: Event) -> Event:
+        if isinstance(event, Started | Finished):
+            return replace(event, identifier=self.secrets.scrub(event.identifier))
+        if isinstance(event, Progress):
+            return replace(event, status=self.secrets.scrub(event.status))
+        return replace(event, line=self.secrets.scrub(event.line)) if isinstance(event, Provisioning) else event
 
     @abstractmethod
     def _show_events(self, events: Sequence[Event], reminders: Sequence[Running]) -> None: ...

@@ -49,7 +49,7 @@ class TextView(RunView):
             return
         if not self.terminal.live:
             lines += map(progress.running_line, reminders)
-        self._write(self.secrets.scrub("\n".join(lines)) + "\n" if lines else "")
+        self._write("\n".join(lines) + "\n" if lines else "")
 
     def _write(self, text: str) -> None:
         oldest = next(iter(self._running.values()), None)

@@ -30,7 +30,6 @@ _REASONS = {
     "replace_by_triggers": "replace_triggered_by",
 }
 _FAMILIES = {"refresh": "refresh", "open": "ephemeral_op", "close": "ephemeral_op"}
-_PROVISIONING = {"start": "start", "output": "progress", "complete": "complete", "errored": "errored"}
 
 
 def message(type_: str, text: str, level: str = "info", **members: object) -> str:
@@ -65,7 +64,7 @@ class StreamView(RunView):
                 hook: dict[str, Any] = {"resource": _resource(each.started.address), "action": each.started.operation}
                 hook["elapsed_seconds"] = round(each.seconds)
                 family = _FAMILIES.get(each.started.operation, "apply")
-                lines.append(message(f"{family}_progress", self.secrets.scrub(progress.running_line(each)), hook=hook))
+                lines.append(message(f"{family}_progress", progress.running_line(each), hook=hook))
         self.terminal.write("".join(lines))
         self.terminal.report([event.diagnostic for event in events if isinstance(event, Warned)])
 
@@ -74,7 +73,7 @@ class StreamView(RunView):
         if event.operation != "refresh":
             hook["action"] = event.operation
         if event.identifier and (isinstance(event, Started) or event.operation != "delete"):
-            hook |= {"id_key": "id", "id_value": self.secrets.scrub(event.identifier)}
+            hook |= {"id_key": "id", "id_value": event.identifier}
         family = _FAMILIES.get(event.operation, "apply")
         if isinstance(event, Started):
             stage, text = "start", progress.started_line(str(event.address), event)
@@ -83,14 +82,19 @@ class StreamView(RunView):
             text = progress.finished_line(str(event.address), event)
             if family != "refresh":
                 hook["elapsed_seconds"] = round(event.seconds)
-        return message(f"{family}_{stage}", self.secrets.scrub(text), hook=hook)
+        return message(f"{family}_{stage}", text, hook=hook)
 
     def _provisioning(self, event: Provisioning) -> str:
         hook: dict[str, Any] = {"resource": _resource(event.address), "provisioner": "local-exec"}
-        if event.stage == "output":
-            hook["output"] = self.secrets.scrub(event.line)
-        text = self.secrets.scrub(progress.provisioning_line(event))
-        return message(f"provision_{_PROVISIONING[event.stage]}", text, hook=hook)
+        lines = []
+        if event.stage != "output":
+            text = f"{event.address} (local-exec): Provisioning {event.stage}"
+            lines.append(message(f"provision_{event.stage}", text, hook=hook))
+        if event.stage in ("start", "output"):
+            text = progress.provisioning_line(event)
+            hook["output"] = "Executing: " * (event.stage == "start") + event.line
+            lines.append(message("provision_progress", text, hook=hook))
+        return "".join(lines)
 
     def plan(self, plan: Plan) -> None:
         lines = []

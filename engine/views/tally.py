@@ -14,16 +14,13 @@ class Tally(Struct):
     changed: int = 0
     destroyed: int = 0
     imported: int = 0
-    forgotten: int = 0
 
     @classmethod
     def of_plan(cls, plan: Plan) -> Tally:
         actions = Counter([change.action for change in plan.changes if change.address.resource.mode == "managed"])
         replaced = actions["delete-then-create"] + actions["create-then-delete"]
         imported = len([change for change in plan.changes if change.importing])
-        return cls(
-            actions["create"] + replaced, actions["update"], actions["delete"] + replaced, imported, actions["forget"]
-        )
+        return cls(actions["create"] + replaced, actions["update"], actions["delete"] + replaced, imported)
 
     @property
     def planned(self) -> str:

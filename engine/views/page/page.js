@@ -3,9 +3,10 @@
 // Most destructive first: the order of the list, and which colour a block with mixed actions takes.
 const KINDS = ["destroy", "replace", "forget", "update", "create", "import", "move", "read", "deferred", "drift",
   "output", "unchanged"];
-const SIGNS = { "+": "create", "-": "destroy", "~": "update", "-/+": "replace", "+/-": "replace", "#": "comment" };
+const SIGNS = new Map([["+", "create"], ["-", "destroy"], ["~", "update"], ["-/+", "replace"], ["+/-", "replace"],
+  ["#", "comment"]]);
 const PAGE_SIZE = 100;
-const NODE = { width: 230, height: 40, gapX: 46, gapY: 14, characters: 30 };
+const NODE = { width: 164, height: 54, gapX: 28, gapY: 14, characters: 21 };
 
 const byId = (id) => document.getElementById(id);
 const plan = JSON.parse(byId("data").textContent);
@@ -21,6 +22,23 @@ function add(parent, tag, attributes = {}, text = "") {
   return parent.appendChild(child);
 }
 
+// A line that wraps goes on under its own indentation.
+function addLines(parent, text, classOf) {
+  for (const line of text.trimEnd().split("\n")) {
+    const indent = line.length - line.trimStart().length;
+    add(parent, "div", { class: classOf(line.trim()), style: `--indent: ${indent + 4}ch` }, line || " ");
+  }
+}
+
+function classOfDiff(line) {
+  if (line.endsWith("# forces replacement")) return "replace strong";
+  return SIGNS.get(line.split(" ", 1)[0]) ?? "plain";
+}
+
+function classOfProse(line) {
+  return line.startsWith("! ") ? "destroy" : line.startsWith("Root cause:") ? "replace strong" : "plain";
+}
+
 function countKinds(entries) {
   const counts = new Map();
   for (const entry of entries) counts.set(entry.kind, (counts.get(entry.kind) ?? 0) + 1);
@@ -31,14 +49,8 @@ function countKinds(entries) {
 
 function fillDetails(details, entry) {
   if (details.childElementCount > 1) return;
-  if (entry.why || !entry.diff) add(details, "pre", { class: "why" }, entry.why || "No change.");
-  if (!entry.diff) return;
-  const diff = add(details, "pre", { class: "diff" });
-  for (const line of entry.diff.trimEnd().split("\n")) {
-    const sign = line.trimStart().split(" ", 1)[0];
-    if (Object.hasOwn(SIGNS, sign)) add(diff, "span", { class: SIGNS[sign] }, line + "\n");
-    else diff.append(line + "\n");
-  }
+  if (entry.why || !entry.diff) addLines(add(details, "pre", { class: "why" }), entry.why || "No change.", classOfProse);
+  if (entry.diff) addLines(add(details, "pre", { class: "diff" }), entry.diff, classOfDiff);
 }
 
 function showMore() {
@@ -105,7 +117,7 @@ function edgePath(isWanted) {
 }
 
 function drawGraph() {
-  const shortened = (text) => (text.length > NODE.characters ? "\u2026" + text.slice(1 - NODE.characters) : text);
+  const shortened = (text) => (text.length > NODE.characters ? `\u2026${text.slice(1 - NODE.characters)}` : text);
   for (const block of blocks.values()) {
     const counts = countKinds(block.entries);
     const actions = counts.map(([kind, count]) => (block.entries.length > 1 ? `${count} ${kind}` : kind)).join(", ");
@@ -115,8 +127,10 @@ function drawGraph() {
     block.node = add(byId("nodes"), "g", { class: `node ${kind}`, transform: `translate(${block.x} ${block.y})` });
     add(block.node, "title", {}, `${block.name}\n${actions}`);
     add(block.node, "rect", { width: NODE.width, height: NODE.height, rx: 6 });
-    add(block.node, "text", { x: 7, y: 17 }, shortened(block.name));
-    add(block.node, "text", { x: 7, y: 32 }, actions.slice(0, NODE.characters + 2));
+    const dot = block.name.lastIndexOf(".");
+    [block.name.slice(0, dot), block.name.slice(dot + 1), actions].forEach((text, row) => {
+      add(block.node, "text", { x: 7, y: 16 + 15 * row }, shortened(text));
+    });
     block.node.addEventListener("click", () => select(block));
   }
   byId("edges").setAttribute("d", edgePath(() => true));
@@ -159,7 +173,7 @@ for (const entry of plan.entries) {
 }
 document.title = byId("title").textContent = plan.title;
 byId("timestamp").textContent = plan.timestamp;
-byId("summary").textContent = plan.summary.replace(/^ {2}/gm, "");
+if (plan.summary) addLines(byId("summary"), plan.summary.replace(/^ {2}/gm, ""), classOfProse);
 byId("search").addEventListener("input", (event) => {
   filter.text = event.target.value.trim().toLowerCase();
   applyFilter();

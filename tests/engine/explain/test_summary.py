@@ -53,15 +53,19 @@ def test_replacements_are_grouped_under_their_root_causes(clusters):
         '      terraform_data.cluster["a"], because its triggers_replace changes\n'
         '      terraform_data.app, because its triggers_replace changes, because module.pool["a"].terraform_data.this'
         " is replaced\n"
-        '      module.pool["a"].terraform_data.this, because its triggers_replace changes, because'
+        '      module.pool["a"].terraform_data.this, because its triggers_replace[0] changes, because'
         ' terraform_data.cluster["a"] is replaced\n'
-    ) + summary(clusters, "plan", "-var", 'zone={a="one",b="two"}')
+        "  Replace (1)\n"
+        '    Root cause: triggers_replace[1] of module.pool["b"].terraform_data.this goes from "one" to "two"'
+        " at pool/main.tf:4\n"
+        '      module.pool["b"].terraform_data.this, because its triggers_replace[1] changes\n'
+    )
 
 
 def test_why_tells_the_whole_chain_and_the_dependents(clusters):
     assert clusters.run("why", "-var", CNI_OF_A, 'module.pool["a"].terraform_data.this').stdout == (
         'module.pool["a"].terraform_data.this is replaced\n'
-        "  because its triggers_replace changes at pool/main.tf:4\n"
+        "  because its triggers_replace[0] changes at pool/main.tf:4\n"
         '    because terraform_data.cluster["a"] is replaced\n'
         '      because its triggers_replace goes from "cilium" to "calico" at main.tf:11\n'
         "\nWhat depends on it:\n  terraform_data.app is replaced\n  output.app\n"

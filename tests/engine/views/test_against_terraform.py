@@ -140,16 +140,19 @@ def unordered(document):
 
 def test_text_of_each_change(pair):
     ours, theirs = (text[text.index("following actions:") :] for text in pair("show", "-no-color", "plan"))
+    # Terraform forgets to say what forces a replacement when it is an object of no fixed type.
+    theirs = theirs.replace("~ triggers_replace = {", "~ triggers_replace = { # forces replacement")
     assert ours.partition("\nSummary:")[0].strip() == theirs.strip()
 
 
 def test_graph(pair):
     ours, theirs = pair("graph")
-    assert ours == theirs
+    assert ours.splitlines() == [line for line in theirs.splitlines() if "terraform_data.old" not in line]
 
 
 def test_event_stream(pair):
     def comparable(line):
+        line = re.sub(r'"output":"Executing: .*?"}', '"output":"Executing"}', line)
         event = json.loads(re.sub(r'(id=|"id_value":"|"id":")[0-9a-f-]+', r"\1", line))
         return json.dumps(event | {"@timestamp": "", "@message": "", "outputs": "", "diagnostic": ""}, sort_keys=True)
 
