@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from engine.cli.command import Flag
+from engine.project import Project
 from providers.sandbox import Sandbox
 
 TYPE = Flag("type", "The resource type, where several objects have the name.", "TYPE")
@@ -12,4 +13,4 @@ TYPE = Flag("type", "The resource type, where several objects have the name.", "
 
 def open_sandbox(kubeconfig: str = "") -> Sandbox:
     """The sandbox that `engine -sandbox` uses in the working directory."""
-    return Sandbox(os.path.join(os.environ.get("TF_DATA_DIR") or ".terraform", "sandbox"), kubeconfig=kubeconfig)
+    return Sandbox(os.path.join(Project().data_dir, "sandbox"), kubeconfig=kubeconfig)

@@ -56,7 +56,7 @@ def surprises_reported(type_name: str, kind: type[EngineError] = EngineError) ->
         # Only a missing key is named: other messages may quote the reply, and so a secret.
         fault = repr(cause) if isinstance(cause, KeyError) else type(cause).__name__
         detail = (
-            f"The cloud's reply about a {type_name} has a shape that the driver doesn't know, or the driver is at "
+            f"The cloud's reply about this {type_name} has a shape that the driver doesn't know, or the driver is at "
             f"fault: {fault} at {frame.filename}:{frame.lineno}."
         )
         raise kind(Diagnostic("Unexpected reply", detail)) from cause

@@ -42,7 +42,8 @@ class Lifecycle(Served[ResourceType[Any]]):
 
     def plan(self, prior: Remote, config: Value, online: bool, call: Call) -> Planned:
         before, written, replaces = self.data(prior.value), self.data(config), self.data(call.replaces)
-        self._ownership.taken.update(each["id"] for each in (before, replaces) if each)
+        if existing := before or replaces:
+            self._ownership.hold(existing["id"])
         planned = plan_object(self.fields, before or None, written) if written else {}
         change = Change(before, planned, written, replaces, online, call)
         if before and planned:
@@ -71,13 +72,13 @@ class Lifecycle(Served[ResourceType[Any]]):
         return self.remote(self._update(before, after, call) if before else self._create(after, call))
 
     def read(self, state: Data, call: Call) -> Data | None:
-        self._ownership.taken.add(state["id"])
+        self._ownership.hold(state["id"])
         return self._read(self.operation("read", state, state, call))
 
     def recover(self, planned: Value, call: Call) -> Remote | None:
         op = self.operation("create", self.data(planned), {}, call)
         try:
-            with self._ownership.turn(op.state.get("name")):
+            with self._ownership.turn(op.state):
                 if not op.id and (found := self._made_by(op, call)):
                     self._adopt(op, found)
         except OutcomeUnknown:
@@ -114,11 +115,11 @@ class Lifecycle(Served[ResourceType[Any]]):
 
     def _adopt(self, op: Operation, found: Data) -> None:
         op.state = overlay(self.fields, op.state, found)
-        self._ownership.taken.add(op.id)
+        self._ownership.hold(op.id, op.request_id)
 
     def _create(self, planned: Data, call: Call) -> Data:
         op = self.operation("create", planned, {}, call)
-        with self._ownership.turn(op.state.get("name")):
+        with self._ownership.turn(op.state):
             self._adopt(op, self._request(op, call))
             call.checkpoint(self.remote(op.state))
         try:

@@ -98,9 +98,10 @@ def without_zeros(fields: Fields, data: Data) -> Data:
 def cleared(fields: Fields, data: Data) -> Data:
     """An object with zeros for its nulls, for an API where leaving a field out of an update keeps its old value."""
     result: Data = {}
-    for name, item in data.items():
-        field = fields[name]
-        if item is None and not field.computed:
+    for name, field in fields.items():
+        if name not in data:
+            continue
+        if (item := data[name]) is None and not field.computed:
             item = zero_of(field)
         result[name] = cleared(field.fields, item) if field.fields and isinstance(item, dict) else item
     return result

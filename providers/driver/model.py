@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
 
-from language.diagnostics import error
+from language.diagnostics import Diagnostic, error
 from providers.driver.fields import Data, Fields
 from providers.driver.link import Link
 from providers.driver.operation import Change, Operation
@@ -128,3 +128,5 @@ class Driver(Struct, frozen=True):
     connect: Callable[[Data, Link], Any]
     resources: Sequence[type[ResourceType[Any]]] = ()
     data_sources: Sequence[type[DataSource[Any]]] = ()
+    # Warnings about how the provider block will be used. The sandbox skips them.
+    advise: Callable[[Data], Iterable[Diagnostic]] | None = None

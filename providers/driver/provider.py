@@ -77,6 +77,9 @@ class DriverProvider(Provider):
         self._config = to_data(config, self._driver.fields)
         # Nothing that an earlier run learnt from the cloud is carried into this one.
         self._sessions = Shared()
+        if self._driver.advise and not self._link.sandbox and known(self._config):
+            for advice in self._driver.advise(self._config):
+                call.warn(advice)
 
     def validate(self, mode: Mode, type_name: str, config: Value, call: Call) -> None:
         served = self.resources[type_name] if mode == "managed" else self._data_sources[type_name]

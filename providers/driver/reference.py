@@ -21,7 +21,7 @@ Each table says how an attribute is used, and what changing it does.
 | Word | Meaning |
 |---|---|
 | required, optional | An argument that you set. |
-| optional, kept | If you leave it out, the cloud chooses. Taking it out later changes nothing. |
+| optional, kept | If you leave it out, the cloud's default applies. Taking it out later changes nothing. |
 | read-only | Only the cloud sets it. |
 | in place | A change updates the object. |
 | replaces | A change destroys the object and makes a new one. |
@@ -96,7 +96,7 @@ def _type(field: Field) -> str:
 def _use(field: Field) -> str:
     if not field.settable:
         return "read-only"
-    return "required" if field.required else "optional, kept" if field.computed else "optional"
+    return "required" if field.required else "optional, kept" if field.computed or field.lingers else "optional"
 
 
 def _description(field: Field) -> str:

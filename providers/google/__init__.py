@@ -1,0 +1,1 @@
+"""The driver for Cloud TPU and for node pools of GKE on VMware."""

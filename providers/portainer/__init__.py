@@ -1,0 +1,1 @@
+"""The driver for the GPUs that Portainer Business Edition sees in a Kubernetes environment."""

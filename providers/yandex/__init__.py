@@ -1,0 +1,1 @@
+"""The driver for node groups of Yandex Managed Service for Kubernetes."""
