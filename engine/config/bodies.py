@@ -18,7 +18,7 @@ from language.syntax.nodes import (
     TupleConstructor,
 )
 from language.syntax.references import calls, traversals
-from language.values.model import Path
+from language.values.model import Path, Value
 
 _NONE: frozenset[str] = frozenset()
 
@@ -37,12 +37,12 @@ def body_calls(body: Body) -> list[Call]:
 
 
 def iterator_name(dynamic: Block) -> str | None:
-    """None if the block's `iterator` is not a single name."""
+    """None if the block's `iterator` is not a single name, with or without quotes."""
     written = dynamic.body.attributes.get("iterator")
     if written is None:
         return dynamic.labels[0]
     name = written.expression
-    if written.is_json and isinstance(name, Literal) and isinstance(name.value, str):
+    if isinstance(name, Literal) and isinstance(name.value, str):
         return name.value
     return name.root if isinstance(name, Traversal) and not name.steps else None
 
@@ -107,7 +107,7 @@ def span_of_path(body: Body, path: Path) -> Span | None:
     if attribute := body.attributes.get(name):
         blocks = list(_json_blocks(attribute, 0)) if attribute.is_json and rest else []
         if not blocks:
-            return attribute.span
+            return _span_of_item(attribute.expression, rest) or attribute.span
     else:
         blocks = [each for each in body.blocks if name == (each.labels[0] if _is_dynamic(each) else each.type)]
     if not blocks:
@@ -123,6 +123,18 @@ def span_of_path(body: Body, path: Path) -> Span | None:
         rest = rest[1:]
     inner = block.body.blocks[0].body if _is_dynamic(block) and block.body.blocks else block.body
     return span_of_path(inner, rest) or block.span
+
+
+def _span_of_item(expression: Expression, path: Path) -> Span | None:
+    if not path:
+        return None
+    items: dict[Value, Expression] = {}
+    if isinstance(expression, TupleConstructor):
+        items = dict(enumerate(expression.items))
+    elif isinstance(expression, ObjectConstructor):
+        items = {key.value: item for key, item in expression.items if isinstance(key, Literal)}
+    item = items.get(path[0]) if isinstance(path[0], str | int) else None
+    return (_span_of_item(item, path[1:]) or item.span) if item else None
 
 
 def _is_dynamic(block: Block) -> bool:

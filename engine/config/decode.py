@@ -10,7 +10,7 @@ from language.diagnostics import Diagnostic, EngineError, error
 from language.evaluator import Scope, evaluate
 from language.syntax.nodes import Body, Expression
 from language.values.convert import convert
-from language.values.marks import map_items, mark, unmark
+from language.values.marks import mark, unmark
 from language.values.model import Keyed, Null, Object, Sequential, Set, Unknown, Value, type_of
 from language.values.types import BOOL, DYNAMIC, NUMBER, STRING, Type
 from providers.schema import Block, Nested
@@ -18,26 +18,29 @@ from providers.schema import Block, Nested
 
 def decode(body: Body, block: Block, scope: Scope, symbols: Mapping[str, Value] = {}) -> Value:
     errors: list[Diagnostic] = []
-    value = _object(layout_of(body, block), scope, symbols, errors)
+    value = _object(layout_of(body, block), scope, symbols, 0, errors)
     if errors:
         raise EngineError(*dict.fromkeys(errors))
     return value
 
 
-def _object(layout: Layout, scope: Scope, symbols: Mapping[str, Value], errors: list[Diagnostic]) -> Value:
+def _object(layout: Layout, scope: Scope, symbols: Mapping[str, Value], marks: int, errors: list[Diagnostic]) -> Value:
+    """`marks` come from the collections of the dynamic blocks around this one, and go on each argument."""
     errors += layout.errors
     items = layout.absent.copy()
     for name, expression, type_, read_only in layout.arguments:
         try:
             value = evaluate(expression, scope, symbols)
             items[name] = value if type_ is DYNAMIC else _converted(value, type_, name, expression)
+            if marks:
+                items[name] = mark(items[name], marks)
             if read_only and not isinstance(unmark(value)[0], Null | Unknown):
                 raise error("Read-only attribute", f'Only the provider can set "{name}".', expression.span)
         except EngineError as failure:
             errors += failure.diagnostics
     for name, (nested, children) in layout.children.items():
         try:
-            items[name] = _blocks(name, nested, children, layout, scope, symbols, errors)
+            items[name] = _blocks(name, nested, children, layout, scope, symbols, marks, errors)
         except EngineError as failure:
             errors += failure.diagnostics
     return Object(items)
@@ -57,6 +60,7 @@ def _blocks(
     parent: Layout,
     scope: Scope,
     symbols: Mapping[str, Value],
+    marks: int,
     errors: list[Diagnostic],
 ) -> Value:
     values: list[Value] = []
@@ -66,29 +70,27 @@ def _blocks(
     for child in children:
         loop = child.loop
         if loop is None:
-            values.append(_object(child.layout, scope, symbols, errors))
+            values.append(_object(child.layout, scope, symbols, marks, errors))
             labels.append(child.label)
             origins.append(child)
             continue
-        collection, marks = unmark(evaluate(loop.for_each, scope, symbols))
+        collection, own_marks = unmark(evaluate(loop.for_each, scope, symbols))
         elements = _elements(collection, loop.for_each)
         if isinstance(collection, Unknown):
             is_known = False
             errors += child.layout.errors
         for key, element in elements:
             inner = {**symbols, loop.iterator: Object({"key": key, "value": element})}
-            value = _object(child.layout, scope, inner, errors)
-            values.append(_marked(value, marks) if marks else value)
+            values.append(_object(child.layout, scope, inner, marks | own_marks, errors))
             labels.append(_label(loop, scope, inner))
             origins.append(child)
     if not is_known:
         return Unknown(nested.type)
+    if not values and name in parent.block.attributes:
+        # An attribute that no block sets is left to the provider, while an empty list would delete what it holds.
+        return parent.absent[name]
     _check_count(name, nested, origins, labels, parent)
     return collect(nested, values, labels)
-
-
-def _marked(value: Value, marks: int) -> Value:
-    return mark(map_items(value, lambda _, item: item if isinstance(item, Null) else mark(item, marks)), marks)
 
 
 def _elements(collection: Value, for_each: Expression) -> Iterable[tuple[Value, Value]]:

@@ -176,7 +176,8 @@ class _Matcher:
         inner, iterator = content.single("content"), iterator_name(written)
         if inner is None:
             raise error("Missing content block", "A dynamic block holds one, as its template.", written.span)
-        if iterator is None:
+        named = content.attributes.get("iterator")
+        if iterator is None or (named and not named.is_json and isinstance(named.expression, nodes.Literal)):
             raise error("Invalid iterator", "It must be one name, without quotes.", content.attributes["iterator"].span)
         labels = content.attributes.get("labels")
         items = labels.expression.items if labels and isinstance(labels.expression, TupleConstructor) else ()

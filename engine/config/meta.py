@@ -22,7 +22,7 @@ _NAMING_STEPS = {"data": 2, "ephemeral": 2, "resource": 2}
 def read_repetition(content: Content, lifecycle: Content | None = None) -> Repetition | None:
     found = [Repetition(kind, value) for kind in _KINDS if (value := content.expression(kind))]
     if lifecycle and (enabled := lifecycle.expression("enabled")):
-        found.append(Repetition("enabled", enabled))
+        found.insert(0, Repetition("enabled", enabled))
     if len(found) > 1:
         summary = f'"{found[0].kind}" and "{found[1].kind}" exclude each other'
         content.report.error(

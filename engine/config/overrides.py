@@ -11,7 +11,7 @@ from engine.config.provider_blocks import PROVIDER
 from engine.config.resources import LIFECYCLE, RESOURCE, UNMANAGED
 from engine.config.static import constant
 from language.diagnostics import error
-from language.syntax.nodes import Attribute, Block, Body, ObjectConstructor, TupleConstructor
+from language.syntax.nodes import Attribute, Block, Body, Literal, ObjectConstructor, TupleConstructor
 
 _SHAPES = {
     "resource": RESOURCE,
@@ -36,10 +36,12 @@ def apply_overrides(blocks: list[Block], overrides: list[Block], report: Report)
         identity = _identity(override)
         if identity in places:
             base = merged[places[identity]]
-            body = _merged(base.body, override.body, _SHAPES[base.type])
-            merged[places[identity]] = result = Block(base.span, base.type, base.labels, body)
             if base.type == "variable":
-                _check_variable(base, result, override, report)
+                merged[places[identity]] = _merged_variable(base, override, report)
+            else:
+                merged[places[identity]] = replace(
+                    base, body=_merged(base.body, override.body, _SHAPES[base.type], report)
+                )
         elif identity == ("provider", override.labels[0]):
             # A default provider configuration always exists, if only as an empty one.
             places[identity] = len(merged)
@@ -53,12 +55,18 @@ def apply_overrides(blocks: list[Block], overrides: list[Block], report: Report)
     return merged
 
 
-def _check_variable(base: Block, result: Block, override: Block, report: Report) -> None:
+def _merged_variable(base: Block, override: Block, report: Report) -> Block:
     """A variable must be sound before and after, and it is the override's fault if only the result isn't."""
     before, after = Report(), Report()
-    read_variable(base, before)
+    default = read_variable(base, before).default
+    result = replace(base, body=_merged(base.body, override.body, VARIABLE, report))
+    if default is not None and "default" not in override.body.attributes:
+        # A new type converts what the old one made of the default.
+        written = base.body.attributes["default"]
+        result.body.attributes["default"] = Attribute(written.span, "default", Literal(written.span, default))
     read_variable(result, after)
     report.errors += before.errors or [replace(each, span=override.span) for each in after.errors]
+    return result
 
 
 def _identity(block: Block) -> tuple[str, ...]:
@@ -66,12 +74,15 @@ def _identity(block: Block) -> tuple[str, ...]:
     return (block.type, *block.labels, *([str(constant(alias.expression))] if alias else []))
 
 
-def _merged(base: Body, override: Body, shape: Shape) -> Body:
+def _merged(base: Body, override: Body, shape: Shape, report: Report) -> Body:
     """An argument replaces its namesake, and blocks replace all blocks of their type. Only `lifecycle` is merged."""
     base, override = shaped(base, shape.label_counts), shaped(override, shape.label_counts)
     attributes = {name: each for name, each in override.attributes.items() if not _changes_nothing(each, shape)}
     if "depends_on" in attributes and "depends_on" in shape.arguments:
         raise error("Cannot override depends_on", "Set it in an ordinary file.", attributes["depends_on"].span)
+    if shape is LIFECYCLE and (triggers := attributes.pop("replace_triggered_by", None)):
+        detail = "Terraform and OpenTofu pass over it in an override file, so it causes no replacement here either."
+        report.warn("This replace_triggered_by has no effect", detail, triggers.span)
     blocks = list(override.blocks)
     for place, block in enumerate(blocks):
         if block.type in _FIXED_BLOCKS and block.type in shape.labels:
@@ -79,7 +90,7 @@ def _merged(base: Body, override: Body, shape: Shape) -> Body:
         if block.type == "lifecycle":
             empty = Body(block.body.span, {}, ())
             under = next((each.body for each in base.blocks if each.type == "lifecycle"), empty)
-            blocks[place] = Block(block.span, block.type, block.labels, _merged(under, block.body, LIFECYCLE))
+            blocks[place] = Block(block.span, block.type, block.labels, _merged(under, block.body, LIFECYCLE, report))
     replaced = {*attributes, *map(_generated_type, blocks)}
     if dynamic := attributes.get("dynamic"):
         replaced.update(
@@ -98,7 +109,7 @@ def _merged(base: Body, override: Body, shape: Shape) -> Body:
 def _changes_nothing(attribute: Attribute, shape: Shape) -> bool:
     """An empty list or map of these can't be told from one that was left out."""
     return (
-        attribute.name in ("depends_on", "ignore_changes", "replace_triggered_by", "providers")
+        attribute.name in ("depends_on", "ignore_changes", "providers")
         and attribute.name in shape.arguments
         and isinstance(attribute.expression, TupleConstructor | ObjectConstructor)
         and not attribute.expression.items

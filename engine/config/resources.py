@@ -113,10 +113,12 @@ def _check_trigger(trigger: Expression) -> None:
         if each.root in _NOT_RESOURCES:
             raise error(summary, "It may refer only to a resource, with count.index or each.key as keys.", each.span)
     start = trigger
-    while isinstance(start, Index | Access):
+    while isinstance(start, Access) or (isinstance(start, Index) and isinstance(start.key, Traversal)):
         start = start.source
     if others != [start]:
-        raise error(summary, "It must be a reference to one resource, instance or attribute.", trigger.span)
+        raise error(
+            summary, "It must be a reference to one resource, instance or attribute, with plain keys.", trigger.span
+        )
 
 
 def read_provisioners(content: Content) -> tuple[Provisioner, ...]:

@@ -28,7 +28,11 @@ class _Line(Struct, gc=False):
 
 def format_source(source: Source) -> str:
     """Raises if the source doesn't parse."""
-    text = modernized(source)
+    return laid_out(modernized(source))
+
+
+def laid_out(text: str) -> str:
+    """The spacing alone, for text whose strings and heredocs are known to be closed."""
     indents: list[int] = []
     tokens = tokenize(text)
     lines = [_line(each, indents) for each in _split(tokens)]
