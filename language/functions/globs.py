@@ -23,10 +23,14 @@ _CLASS_PART = re.compile(r"\\?(.)(?:-\\?(.))?", re.DOTALL)
 def fileset(environment: Environment, path: str, pattern: str) -> Value:
     if "\0" in path + pattern:
         raise ArgumentError(0 if "\0" in path else 1, "a path cannot hold a null character")
-    folder = os.path.abspath(os.path.join(environment.folder, path))
+    root = os.path.abspath(environment.folder)
+    folder = os.path.join(root, path)
     found = set()
-    for alternative in _alternatives(pattern):
-        for match in _matches(folder, cleaned(alternative.lstrip("/")).split("/"), frozenset()):
+    # As in Terraform, wildcards in the path count too.
+    for alternative in _alternatives(cleaned(f"{path or '.'}/{pattern}")):
+        for match in _matches("/" if os.path.isabs(path) else root, alternative.split("/"), frozenset()):
+            if os.path.islink(match) and not os.path.exists(match):
+                raise ArgumentError(1, f'it matches "{os.path.relpath(match, root)}", which is a link to nothing')
             if os.path.isfile(match):
                 found.add(normalized(os.fsencode(os.path.relpath(match, folder)).decode(errors="replace")))
     return make_set(STRING, list(found))

@@ -21,7 +21,7 @@ from language.values.model import (
     is_known,
     type_of,
 )
-from language.values.numbers import Number
+from language.values.numbers import Number, Real
 from language.values.types import DYNAMIC, NUMBER, STRING, ListType, SetType, TupleType, Type, list_of, tuple_of
 from language.values.unify import unify
 from language.values.unknowns import refined
@@ -173,16 +173,20 @@ def reverse(items: Value) -> Value:
     return mark(List(type_.element, items.items[::-1]), marks)
 
 
-@builtin(Parameter(_LIST, allow_marked=True), NUMBER, returns=lambda items, _: list_of(type_of(items)))
-def chunklist(items: Value, size: Number) -> Value:
-    items, marks = unmark(items)
-    assert isinstance(items, List)
+@builtin(
+    Parameter(_LIST, allow_marked=True),
+    Parameter(NUMBER, allow_marked=True),
+    returns=lambda items, _: list_of(type_of(items)),
+)
+def chunklist(items: Value, size: Value) -> Value:
+    (items, marks), (size, size_marks) = unmark(items), unmark(size)
+    assert isinstance(items, List) and isinstance(size, int | Real)
     count = len(items.items)
     step = whole(size, 1) or count or 1
     if step < 0:
         raise ArgumentError(1, "it must not be negative")
     chunks = [List(items.element, items.items[start : start + step]) for start in range(0, count, step)]
-    return mark(List(items.type, chunks), marks)
+    return mark(List(items.type, chunks), marks | size_marks)
 
 
 def _key_type(keys: Value, searched: Value) -> Type:

@@ -6,6 +6,7 @@ from language.diagnostics import EngineError
 from language.functions.arguments import ANYTHING, MARKED, wrong_type
 from language.functions.catalog import builtin
 from language.functions.framework import ArgumentError, Parameter, failure
+from language.functions.recent import remembered
 from language.functions.strings import strings_of
 from language.values.convert import convert
 from language.values.marks import mark, unmark
@@ -29,12 +30,23 @@ _MAP_OR_OBJECT = "a map or object"
 _PERHAPS_UNKNOWN = Parameter(DYNAMIC, allow_unknown=True, allow_marked=True)
 
 
+@remembered
+def _keys(mapping: Keyed) -> Value:
+    names = sorted(mapping.items)
+    return List(STRING, names) if isinstance(mapping, Map) else Tuple(names)
+
+
+@remembered
+def _values(mapping: Keyed) -> Value:
+    items = [mapping.items[name] for name in sorted(mapping.items)]
+    return List(mapping.element, items) if isinstance(mapping, Map) else Tuple(items)
+
+
 @builtin(_PERHAPS_UNKNOWN, returns=DYNAMIC)
 def keys(mapping: Value) -> Value:
     mapping, marks = unmark(mapping)
     if isinstance(mapping, Keyed):
-        names = sorted(mapping.items)
-        return mark(List(STRING, names) if isinstance(mapping, Map) else Tuple(names), marks)
+        return mark(_keys(mapping), marks)
     type_ = type_of(mapping)
     if not isinstance(type_, MapType | ObjectType):
         raise wrong_type(0, _MAP_OR_OBJECT, mapping)
@@ -53,8 +65,7 @@ def values(mapping: Value) -> Value:
     mapping, marks = unmark(mapping)
     if not isinstance(mapping, Keyed):
         raise wrong_type(0, _MAP_OR_OBJECT, mapping)
-    items = [mapping.items[name] for name in sorted(mapping.items)]
-    return mark(List(mapping.element, items) if isinstance(mapping, Map) else Tuple(items), marks)
+    return mark(_values(mapping), marks)
 
 
 def _default_of_type(default: Value, type_: Type) -> Value:

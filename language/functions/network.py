@@ -110,6 +110,8 @@ def cidrsubnet(prefix: str, new_bits: Number, subnet: Number) -> str:
 @builtin(STRING, variadic=NUMBER, returns=list_of(STRING))
 def cidrsubnets(prefix: str, *new_bits: Number) -> Value:
     network = _range(prefix)
+    if new_bits and not network.first:
+        raise ArgumentError(0, "as in Terraform, a range that starts at address zero cannot be divided. Use cidrsubnet")
     subnets = []
     free = network.first
     for index, each in enumerate(new_bits, 1):

@@ -7,8 +7,9 @@ from functools import cmp_to_key, reduce
 from language.diagnostics import EngineError
 from language.functions.arguments import whole, wrong_type
 from language.functions.catalog import builtin
-from language.functions.framework import ArgumentError, failure
+from language.functions.framework import ArgumentError, Parameter, failure
 from language.values.convert import convert
+from language.values.marks import mark, unmark
 from language.values.model import List, Null, Sequential, Unknown, Value, is_known, type_of
 from language.values.numbers import PRECISION, Number, Real, add, compare, from_int, is_negative, negate, ratio
 from language.values.types import DYNAMIC, NUMBER, STRING, Type, list_of
@@ -19,9 +20,11 @@ _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _BY_SIZE = cmp_to_key(compare)
 
 
-@builtin(NUMBER, returns=NUMBER)
-def abs_(number: Number) -> Number:
-    return negate(number) if is_negative(number) else number
+@builtin(Parameter(NUMBER, allow_marked=True), returns=NUMBER)
+def abs_(number: Value) -> Value:
+    number, marks = unmark(number)
+    assert isinstance(number, int | Real)
+    return mark(negate(number) if is_negative(number) else number, marks)
 
 
 def _has_no_fraction(number: Number) -> bool:

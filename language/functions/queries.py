@@ -6,6 +6,7 @@ from language.functions.arguments import MARKED, OPTIONAL, whole, wrong_type
 from language.functions.catalog import builtin
 from language.functions.framework import ArgumentError, Parameter, failure
 from language.functions.graphemes import graphemes
+from language.functions.recent import remembered
 from language.values.convert import convert
 from language.values.marks import mark, unmark
 from language.values.model import (
@@ -95,12 +96,18 @@ def element(items: Value, position: Number) -> Value:
     return mark(items.items[_wrapped(position, len(items.items))], marks)
 
 
+@remembered
+def _positions(known: Sequential) -> dict[tuple[bool, Value], int]:
+    """Where each item first occurs. The flag tells `true` from 1, which Python holds to be equal."""
+    return {(type(item) is bool, item): position for position, item in reversed(list(enumerate(known.items)))}
+
+
 @builtin(DYNAMIC, DYNAMIC, returns=NUMBER)
 def index(items: Value, wanted: Value) -> Value:
     if not isinstance(items, List | Tuple):
         raise wrong_type(0, "a list or tuple", items)
-    if isinstance(wanted, str) and is_known(items) and wanted in items.items:
-        return items.items.index(wanted)
+    if is_known(items) and (found := _positions(items).get((type(wanted) is bool, wanted))) is not None:
+        return found
     for position, item in enumerate(items.items):
         equal = equals(item, wanted)
         if equal is not False:
@@ -112,8 +119,8 @@ def index(items: Value, wanted: Value) -> Value:
 def contains(items: Value, wanted: Value) -> Value:
     if not isinstance(items, Sequential):
         raise wrong_type(0, "a list, tuple or set", items)
-    if isinstance(wanted, str) and is_known(items):
-        return wanted in items.items
+    if is_known(items) and is_known(wanted):
+        return (type(wanted) is bool, wanted) in _positions(items)
     result: Value = False
     for item in items.items:
         equal = equals(item, wanted)

@@ -40,7 +40,7 @@ class _TemplateScope(Scope):
 
 @lru_cache(maxsize=256)
 def _parsed(name: str, text: str) -> tuple[Expression, list[Traversal]]:
-    template = parse_template(Source(name, text))
+    template = parse_template(Source(name, text.removeprefix("\ufeff")))
     return template, traversals(template)
 
 
@@ -70,7 +70,8 @@ def _rendered(environment: Environment, name: str, text: str, variables: Value) 
 
 @builtin(STRING, _VARIABLES, returns=DYNAMIC, uses_environment=True, never_null=False)
 def templatefile(environment: Environment, path: str, variables: Value) -> Value:
-    return _rendered(environment, path, file(environment, path), variables)
+    text = "" if isinstance(unmark(variables)[0], Unknown) else file(environment, path)
+    return _rendered(environment, path, text, variables)
 
 
 @builtin(STRING, _VARIABLES, returns=STRING, uses_environment=True)
