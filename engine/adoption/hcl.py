@@ -70,7 +70,7 @@ def _expression(attribute: Attribute, value: Value) -> str:
     if traits(value) & MARKS:
         return _HIDDEN
     # The legacy SDK stores "" for a string that was never set.
-    if value == "" and attribute.optional:
+    if isinstance(value, Null) or (value == "" and attribute.optional):
         return "null"
     if (document := _json_document(value)) is not None:
         return f"jsonencode({_call('provider::terraform::encode_expr', document)})"

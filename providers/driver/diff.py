@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from language.values.model import UNKNOWN, Path
@@ -87,30 +87,16 @@ def _replaced_in_blocks(name: str, field: Field, members: Fields, before: Any, a
 
 def forget_volatile(fields: Fields, planned: Data) -> Data:
     """An object with unknown for whatever an update changes by the way."""
-    return _forget(fields, planned, lambda field, _: field.volatile)
-
-
-def forget_placeholders(fields: Fields, planned: Data) -> Data:
-    """An object without the blocks of unknowns that a plan shows where the cloud will choose the blocks."""
-    return _forget(fields, planned, lambda field, item: field.computed and _is_placeholder(item))
-
-
-def _forget(fields: Fields, planned: Data, chosen: Callable[[Field, Any], bool]) -> Data:
     result = dict(planned)
     for name, field in fields.items():
         item = planned[name]
-        if chosen(field, item):
+        if field.volatile:
             result[name] = UNKNOWN
         elif field.fields and isinstance(item, dict):
-            result[name] = _forget(field.fields, item, chosen)
+            result[name] = forget_volatile(field.fields, item)
         elif field.fields and isinstance(item, list):
-            result[name] = [_forget(field.fields, each, chosen) for each in item]
+            result[name] = [forget_volatile(field.fields, each) for each in item]
     return result
-
-
-def _is_placeholder(item: Any) -> bool:
-    parts = list(item.values()) if isinstance(item, dict) else item
-    return item is UNKNOWN or (isinstance(parts, list) and bool(parts) and all(map(_is_placeholder, parts)))
 
 
 def overlay(fields: Fields, known_so_far: Data, found: Data) -> Data:

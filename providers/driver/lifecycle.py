@@ -11,7 +11,7 @@ from language.diagnostics import EngineError, error
 from language.values.model import NULL, Null, Value
 from language.values.types import STRING
 from providers.contract import ApplyError, Call, OutcomeUnknown, Planned, Remote
-from providers.driver.diff import forget_placeholders, forget_volatile, overlay, plan_object, replaced_paths
+from providers.driver.diff import forget_volatile, overlay, plan_object, replaced_paths
 from providers.driver.errors import Interrupted, NothingMade, TimedOut, Uncertain
 from providers.driver.fields import Data, optional, schema_block
 from providers.driver.link import Link
@@ -68,7 +68,6 @@ class Lifecycle(Served[ResourceType[Any]]):
             op.successor = without_unknown(self.data(call.successor))
             self.kind.delete(op)
             return self.remote(None)
-        after = forget_placeholders(self.fields, after)
         return self.remote(self._update(before, after, call) if before else self._create(after, call))
 
     def read(self, state: Data, call: Call) -> Data | None:

@@ -9,9 +9,13 @@ from providers.driver.operation import Change
 from providers.driver.plain import known
 from providers.scaleway.ids import locality, same_id
 from providers.scaleway.session import ANY_TIME, Session, cluster_path
-from providers.scaleway.versions import is_minor, offer, upgrade_target
+from providers.scaleway.versions import find_offer, is_minor, offer, upgrade_target
 
-_OFFERED = {"feature_gates": "available_feature_gates", "admission_plugins": "available_admission_plugins"}
+_OFFERED = {
+    "cni": "available_cnis",
+    "feature_gates": "available_feature_gates",
+    "admission_plugins": "available_admission_plugins",
+}
 
 
 def check_version_form(version: str, auto_upgrade: Data | None) -> None:
@@ -53,7 +57,11 @@ def plan_with_calls(session: Session, change: Change) -> None:
             raise error("Private network can't be added", detail, path=("private_network_id",))
     if change.creating and known(planned["version"], planned["region"]):
         _check_offer(planned, offer(session, planned["region"], planned["version"]))
-    elif change.changes("version"):
+    elif change.changes(*_OFFERED) and known(planned["version"]):
+        edited = {name: planned[name] for name in _OFFERED if change.changes(name)}
+        if version := find_offer(session, planned["region"], planned["version"]):
+            _check_offer(edited, version)
+    if change.changes("version"):
         session.planned_versions[change.prior["id"]] = planned["version"]
         planned["upgrade_available"] = UNKNOWN
         if known(planned["version"]):
@@ -112,10 +120,11 @@ def _plan_type(session: Session, change: Change) -> None:
 
 
 def _check_offer(planned: Data, version: Data) -> None:
-    wanted = {"cni": ([planned["cni"]], version["available_cnis"])}
-    wanted |= {name: (planned[name], version[key]) for name, key in _OFFERED.items() if key in version}
-    for name, (values, offered) in wanted.items():
-        for value in values if values and known(values) else ():
+    for name, key in _OFFERED.items():
+        wanted, offered = planned.get(name), version.get(key)
+        if not wanted or not known(wanted) or offered is None:
+            continue
+        for value in [wanted] if isinstance(wanted, str) else wanted:
             if value not in offered:
                 detail = f'For "{name}", Kubernetes {version["name"]} has: {", ".join(offered) or "nothing"}.'
                 raise error("Not offered by Scaleway", detail + suggest(value, offered), path=(name,))

@@ -16,4 +16,5 @@ DRIVER = Driver(
     Session,
     resources=(Cluster, Pool, Acl, Vpc, PrivateNetwork, PlacementGroup),
     data_sources=(ClusterSource, PoolSource, VersionSource),
+    advise=settings.overridden,
 )

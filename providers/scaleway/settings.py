@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
 
-from language.diagnostics import error
+from language.diagnostics import Diagnostic, error, warning
 from language.values.types import STRING
 from providers.driver.checks import matching
 from providers.driver.errors import missing_credentials
@@ -76,6 +77,15 @@ def real_settings(config: Data) -> Settings:
         how = 'set SCW_SECRET_KEY and SCW_DEFAULT_PROJECT_ID, or make a profile with "scw init"'
         raise missing_credentials("Scaleway", how)
     return Settings(**chosen)
+
+
+def overridden(config: Data) -> Iterator[Diagnostic]:
+    """A stray variable can send a run to another account or address than the one that the block names."""
+    for name, (_, *variables) in _SOURCES.items():
+        variable = next((each for each in variables if each in os.environ), None)
+        if variable and config[name] and config[name] != os.environ[variable]:
+            detail = f'{variable} is set to something else, and wins over "{name}", as in Scaleway\'s own provider.'
+            yield warning("Provider argument overridden", detail, path=(name,))
 
 
 def _checked(name: str, origin: str, value: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import time
 
+import httpx
 import pytest
 
 from language.diagnostics import EngineError
@@ -53,6 +54,7 @@ def test_a_lost_reply_to_a_create_makes_no_duplicate(sandbox, name, after_effect
 def test_a_lost_reply_never_takes_the_object_of_a_sibling_with_the_same_name(sandbox):
     vpcs = driver(sandbox)
     first = vpcs.apply(None, {"name": "twin"})
+    vpcs.call.request_id = "another"
     fail(sandbox, match="POST", count=1, kinds=("drop",), after_effect=False)
     assert sorted([first["id"], vpcs.apply(None, {"name": "twin"})["id"]]) == sorted(ids(sandbox))
 
@@ -74,12 +76,29 @@ def test_recovery_finds_what_the_create_made(sandbox, config):
     assert recover(sandbox, config, killed.call) is None
 
 
+def test_planning_twice_recovers_twice_but_only_for_the_one_create(sandbox):
+    killed, later = driver(sandbox), driver(sandbox)
+    planned = unknown_as_null(killed.plan(None, {"name": "a"}).remote.value)
+    later.call.started_at = killed.call.started_at
+    made = killed.apply(None, {"name": "a"})
+    found = [later.provider.recover(later.type, planned, call) for call in (killed.call, killed.call, later.call)]
+    assert [later.data(each) for each in found] == [made, made, None]
+
+
+def test_a_reply_of_an_unknown_shape_is_an_error_and_leaves_a_create_in_doubt():
+    vpcs = Direct(DRIVER, httpx.MockTransport(lambda _: httpx.Response(200, json={"a": 1})), "scaleway_vpc")
+    with pytest.raises(OutcomeUnknown, match="Unexpected reply"):
+        vpcs.apply(None, {})
+    with pytest.raises(EngineError, match="Unexpected reply"):
+        vpcs.read({"id": "fr-par/1"})
+
+
 def test_recovery_never_adopts_what_the_create_did_not_make(sandbox):
     config, other = {"name": "fixed", "tags": ["a"]}, driver(sandbox)
     other.apply(None, config)
     call, made_at = other.call, time.time()
     assert recover(sandbox, {"name": "fix"}, call) is None
-    assert recover(sandbox, config | {"tags": ["b"]}, call) is None
+    assert recover(sandbox, config | {"tags": ["b"]}, call) == "no telling"
     for call.started_at in (made_at + 60, made_at - 86400):
         assert recover(sandbox, config, call) is None
     call.started_at = made_at + 0.001

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from language.diagnostics import EngineError
-from providers.scaleway.settings import FIELDS, real_settings, sandbox_settings
+from providers.scaleway.settings import FIELDS, overridden, real_settings, sandbox_settings
 
 KEYS = [f"{digit * 8}-0000-4000-8000-000000000000" for digit in "abcde"]
 PROFILES = f"""\
@@ -47,6 +47,13 @@ def test_precedence_is_key_by_key(config_file, monkeypatch):
     monkeypatch.setenv("SCW_REGION", "ams1")
     found = settings(secret_key=KEYS[3], region="pl-waw")
     assert (found.secret_key, found.region) == (KEYS[4], "nl-ams")
+
+
+def test_a_variable_that_overrides_the_block_is_pointed_out(monkeypatch):
+    monkeypatch.setenv("SCW_API_URL", "https://a.example")
+    monkeypatch.setenv("SCW_DEFAULT_ZONE", "fr-par-2")
+    block = dict.fromkeys(FIELDS) | {"api_url": "https://b.example", "zone": "fr-par-2", "region": "fr-par"}
+    assert [each.path for each in overridden(block)] == [("api_url",)]
 
 
 def test_without_credentials_the_error_names_both_ways_forward():
