@@ -63,6 +63,10 @@ class OutcomeUnknown(EngineError):
     """A create that may or may not have happened, as when a plugin crashes. Its intent stays in the journal."""
 
 
+class NotYet(EngineError):
+    """A create that can't be planned until something else exists, such as the definition of a Kubernetes object."""
+
+
 class Opened(Struct, frozen=True):
     """An ephemeral resource. `renew_at` is a Unix time."""
 

@@ -51,7 +51,7 @@ class ModuleRegistry:
         offered = {
             each: release.version for release in modules[0].versions or () for each in valid_versions([release.version])
         }
-        version = max(filter(parse_constraints(constraints).allows, offered), default=None)
+        version = max(filter(parse_constraints(constraints, for_provider=False).allows, offered), default=None)
         if version is None:
             newest = ", ".join(map(str, sorted(offered)[-5:])) or "none"
             detail = f"No version of {package} fits {constraints or 'a stable release'}. The newest: {newest}."

@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import dsa, ec, ed25519, padding, rsa
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, padding, rsa
 from cryptography.hazmat.primitives.asymmetric.utils import encode_dss_signature
 
 _SIGNATURE, _PUBLIC_KEY, _PUBLIC_SUBKEY = 2, 6, 14
@@ -100,9 +100,7 @@ def _verify(algorithm: int, key: bytes, signature: list[int], signed: bytes, has
         return
     r, s = signature
     if algorithm == _DSA:
-        p, q, g, y = _numbers(key)
-        public = dsa.DSAPublicNumbers(y, dsa.DSAParameterNumbers(p, q, g)).public_key()
-        public.verify(encode_dss_signature(r, s), signed, hash_)
+        _verify_dsa(_numbers(key), r, s, hashlib.new(hash_.name, signed).digest())
         return
     curve, point = key[1 : 1 + key[0]], key[3 + key[0] :]
     if algorithm == _ECDSA:
@@ -112,4 +110,13 @@ def _verify(algorithm: int, key: bytes, signature: list[int], signed: bytes, has
         digest = hashlib.new(hash_.name, signed).digest()
         ed25519.Ed25519PublicKey.from_public_bytes(point[1:]).verify(r.to_bytes(32) + s.to_bytes(32), digest)
     else:
+        raise InvalidSignature
+
+
+def _verify_dsa(key: list[int], r: int, s: int, digest: bytes) -> None:
+    """FIPS 186-4, section 4.7. Registries still list DSA keys, which `cryptography` is dropping."""
+    p, q, g, y = key
+    z = int.from_bytes(digest) >> max(len(digest) * 8 - q.bit_length(), 0)
+    w = pow(s, -1, q)
+    if not (0 < r < q and 0 < s < q) or pow(g, z * w % q, p) * pow(y, r * w % q, p) % p % q != r:
         raise InvalidSignature

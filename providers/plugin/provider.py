@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from language.addresses import Mode
 from language.diagnostics import EngineError, error
 from language.values.model import Null, Value
-from providers.contract import Applied, ApplyError, Call, Opened, OutcomeUnknown, Planned, Provider, Remote
+from providers.contract import Applied, ApplyError, Call, NotYet, Opened, OutcomeUnknown, Planned, Provider, Remote
 from providers.plugin import messages
 from providers.plugin.answers import (
     checked,
@@ -26,6 +27,7 @@ from providers.plugin.wire import Fields, MalformedMessage
 from providers.schema import ProviderSchema, Schema
 
 _CAPABILITIES = messages.CLIENT_CAPABILITIES.encode(write_only_attributes_allowed=True)
+_MAY_DEFER = messages.CLIENT_CAPABILITIES.encode(write_only_attributes_allowed=True, deferral_allowed=True)
 
 
 class PluginProvider(Provider):
@@ -101,7 +103,8 @@ class PluginProvider(Provider):
         if isinstance(proposed, Null) and not self._plugin.description().plans_deletes:
             return Planned(Remote(Null(type_), prior.private, prior.identity))
         packed = pack(config, type_)
-        answer = self._send(
+        send = partial(
+            self._send,
             messages.PLAN,
             type_name=type_name,
             prior=pack(prior.value, type_),
@@ -109,10 +112,14 @@ class PluginProvider(Provider):
             config=packed,
             private=prior.private,
             meta=self._meta(call),
-            capabilities=_CAPABILITIES,
             identity=pack_identity(prior.identity, schema),
         )
-        planned = remote_in(checked(answer, call), schema)
+        answer = send(capabilities=_CAPABILITIES)
+        if errors := errors_in(answer, call):
+            # A plugin that may defer would put off plans that it can make, so it is only asked that after a failure.
+            could_wait = isinstance(prior.value, Null) and "deferred" in send(capabilities=_MAY_DEFER)
+            raise NotYet(*errors) if could_wait else EngineError(*errors)
+        planned = remote_in(answer, schema)
         return Planned(planned, [path_from(each) for each in answer.each("requires_replace")], answer.flag("legacy"))
 
     def apply(self, type_name: str, prior: Remote, planned: Remote, config: Value, call: Call) -> Applied:

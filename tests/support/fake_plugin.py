@@ -25,10 +25,10 @@ stopped = threading.Event()
 settings = {}
 
 
-def write_package(folder, body=None):
+def write_package(folder, body=None, name="fake"):
     """A package whose program is this module, or the shell script `body`."""
     folder.mkdir(parents=True, exist_ok=True)
-    program = folder / "terraform-provider-fake"
+    program = folder / f"terraform-provider-{name}"
     root = Path(__file__).parents[2]
     program.write_text(f"#!/bin/sh\n{body or f'PYTHONPATH={root} exec {sys.executable} -m {__name__}'}\n")
     program.chmod(0o755)
@@ -90,7 +90,7 @@ def get_schema(request):
         version=1,
     )
     return {
-        "provider": schema(attribute("region", optional=True)),
+        "provider": schema(attribute("region", optional=True), attribute("proxy", optional=True)),
         "managed": named("fake_thing", thing),
         "ephemeral": named("fake_lease", schema(attribute("token", computed=True))),
         "meta": schema(attribute("module", optional=True)),

@@ -9,7 +9,7 @@ import pytest
 from language.addresses import ProviderSource
 from language.diagnostics import EngineError
 from language.values.model import Null, Object, Unknown
-from language.values.types import NUMBER, list_of, object_of
+from language.values.types import NUMBER, STRING, list_of, object_of
 from providers.changes import empty_object
 from providers.contract import ApplyError, Call, OutcomeUnknown, Remote
 from providers.plugin.host import Plugin
@@ -43,7 +43,7 @@ def launch(tmp_path, monkeypatch):
 
 def configured(plugin, region="eu"):
     provider = PluginProvider(plugin, "1.0.0")
-    provider.configure(Object({"region": region}), Call())
+    provider.configure(Object({"region": region, "proxy": Null(STRING)}), Call())
     return provider
 
 
@@ -151,7 +151,7 @@ def test_ephemeral_resources_are_renewed_and_closed(launch, tmp_path):
 def test_one_process_for_each_configuration_and_none_is_left(launch, tmp_path):
     plugin = launch()
     plugin.start()
-    PluginProvider(plugin, "1.0.0").validate_provider(Object({"region": "x"}), Call())
+    PluginProvider(plugin, "1.0.0").validate_provider(empty_object(plugin.description().schema.provider), Call())
     first = configured(plugin, "eu")
     assert methods(tmp_path).count("start") == 1
     second = configured(plugin, "us")
