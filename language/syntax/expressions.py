@@ -12,6 +12,7 @@ from language.syntax import nodes, templates
 from language.syntax.lexicon import NAME, NUMBER
 from language.syntax.limits import SHALLOW, allow_depth
 from language.syntax.nodes import Expression, Literal, Step, Traversal
+from language.syntax.references import height
 from language.syntax.scanner import Scanner, next_item, number
 from language.values.model import NULL, Value
 from language.values.strings import normalized
@@ -26,6 +27,7 @@ _ATTRIBUTE, _SPACE, _OPERATOR = 1, 2, 3
 _KEYWORDS: dict[str, Value] = {"true": True, "false": False, "null": NULL}
 _LEVELS = ["?", "||", "&&", "== !=", "< <= > >=", "+ -", "* / %"]
 _PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators.split()}
+_FEW_WRAPS = 3
 
 
 class ExpressionParser(Scanner):
@@ -61,6 +63,8 @@ class ExpressionParser(Scanner):
         while found:
             kind = found.lastindex or 0
             if kind == _SPACE:
+                if not multiline and found[kind] == "\n":
+                    break
                 found = self._follower_after_space(found, multiline)
             elif kind == _OPERATOR:
                 operator = found[kind]
@@ -116,6 +120,7 @@ class ExpressionParser(Scanner):
         """`node` with the attributes, indexes and splats that follow it, and what comes after those."""
         text, source, start = self.text, self.source, node.span.start
         steps: list[Step] = []
+        wraps = 0
         while found:
             kind = found.lastindex or 0
             at, end = found.span(kind)
@@ -135,11 +140,14 @@ class ExpressionParser(Scanner):
                 if isinstance(suffix, Step):
                     steps.append(suffix)
                 else:
-                    depth += 1
-                    allow_depth(depth, suffix.span)
+                    wraps += 1
+                    allow_depth(depth + wraps, suffix.span)
                     suffix.source, suffix.span = _with_steps(node, steps), Span(source, start, end)
                     node, steps = suffix, []
             found = _follower(text, end)
+        # Each index pushes down all that came before it, which was read before that could be counted.
+        if wraps > _FEW_WRAPS:
+            allow_depth(depth + height(node), node.span)
         return _with_steps(node, steps), found
 
     def _in_brackets(self, start: int, multiline: bool, depth: int) -> Step | nodes.Index | nodes.Splat:

@@ -20,4 +20,5 @@ def allow_depth(depth: int, span: Span) -> None:
     if depth > MAX_NESTING:
         detail = f"Blocks and expressions may be nested {MAX_NESTING} levels deep at most."
         raise TooDeepError(Diagnostic("Nested too deeply", detail, span))
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL))
+    if depth > SHALLOW:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL))

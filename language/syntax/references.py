@@ -52,6 +52,17 @@ def descendants(expression: Expression) -> Iterator[Expression]:
             pending += reversed(_CHILDREN[type(node)](node))
 
 
+def height(expression: Expression) -> int:
+    """How deeply an expression nests. A chain of operators is one level."""
+    highest = 0
+    pending = [(expression, 1)]
+    while pending:
+        node, level = pending.pop()
+        highest = max(highest, level)
+        pending += [(each, level + (type(node) is not nodes.Binary)) for each in _CHILDREN[type(node)](node)]
+    return highest
+
+
 def traversals(expression: Expression) -> list[Traversal]:
     """The references to names that the expression doesn't bind itself, in the order of the text."""
     found: list[Traversal] = []

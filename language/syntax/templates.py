@@ -11,7 +11,6 @@ from msgspec import Struct
 from language.diagnostics import Span, error
 from language.syntax import nodes
 from language.syntax.lexicon import HEREDOC_OPENER, LINE_TEXT, QUOTED_TEXT, WHITE_SPACE, heredoc_closer
-from language.syntax.limits import allow_depth
 from language.syntax.nodes import Expression, Literal
 from language.syntax.scanner import Matcher, always_matching
 from language.values.strings import normalized
@@ -61,11 +60,11 @@ def quoted(parser: ExpressionParser, start: int, depth: int) -> Expression:
             pieces.append(_Text(at, end, literal.lstrip(WHITE_SPACE) if strip else literal))
         following = text[end : end + 1]
         if following == '"':
-            return _assemble(pieces, Span(parser.source, start, end + 1), depth)
+            return _assemble(pieces, Span(parser.source, start, end + 1))
         if following not in ("$", "%"):
             detail = 'A quoted string must close on its line. For several lines, write "\\n" or use the <<EOT form.'
             raise parser.fail("Unclosed string", detail, end)
-        at, strip = _sequence(parser, end, pieces, depth)
+        at, strip, depth = _sequence(parser, end, pieces, depth)
 
 
 def heredoc(parser: ExpressionParser, start: int, depth: int) -> Expression:
@@ -80,13 +79,13 @@ def heredoc(parser: ExpressionParser, start: int, depth: int) -> Expression:
         raise parser.fail("Unclosed heredoc", detail, len(parser.text))
     if opener[1]:
         _dedent(pieces)
-    return _assemble(pieces, Span(parser.source, start, end), depth)
+    return _assemble(pieces, Span(parser.source, start, end))
 
 
-def bare(parser: ExpressionParser, depth: int = 0) -> Expression:
+def bare(parser: ExpressionParser) -> Expression:
     """The whole text as a template."""
-    pieces, _ = _lines(parser, 0, None, depth)
-    return _assemble(pieces, Span(parser.source, 0, len(parser.text)), depth)
+    pieces, _ = _lines(parser, 0, None, 0)
+    return _assemble(pieces, Span(parser.source, 0, len(parser.text)))
 
 
 def _lines(
@@ -101,7 +100,7 @@ def _lines(
             return pieces, closing.end()
         end = line_text(text, at).end()
         if end == at:
-            at, strip = _sequence(parser, at, pieces, depth)
+            at, strip, depth = _sequence(parser, at, pieces, depth)
         else:
             literal = text[at:end].replace("$${", "${").replace("%%{", "%{")
             pieces.append(_Text(at, end, literal.lstrip(WHITE_SPACE) if strip else literal))
@@ -126,8 +125,8 @@ def _unescaped(parser: ExpressionParser, start: int, end: int) -> str:
     return re.sub(_ESCAPE, meaning, literal)
 
 
-def _sequence(parser: ExpressionParser, start: int, pieces: list[_Piece], depth: int) -> tuple[int, bool]:
-    """Add the ${ } or %{ } at `start`. Returns where it ends, and whether it strips the space that follows."""
+def _sequence(parser: ExpressionParser, start: int, pieces: list[_Piece], depth: int) -> tuple[int, bool, int]:
+    """Add the ${ } or %{ } at `start`. Returns its end, whether it strips the space after it, and the depth there."""
     text = parser.text
     at = start + 2
     if text.startswith("~", at):
@@ -136,11 +135,13 @@ def _sequence(parser: ExpressionParser, start: int, pieces: list[_Piece], depth:
             pieces[-1].text = pieces[-1].text.rstrip(WHITE_SPACE)
     piece = parser.expression(at, True, depth) if text[start] == "$" else _directive(parser, start, at, depth)
     pieces.append(piece)
+    if isinstance(piece, _Directive):
+        depth = depth + 1 if piece.subject else max(depth - piece.keyword.startswith("end"), 0)
     at = parser.skip(piece.span.end)
     if text.startswith("}", at):
-        return at + 1, False
+        return at + 1, False, depth
     if text.startswith("~}", at):
-        return at + 2, True
+        return at + 2, True, depth
     raise parser.expected(f'"}}" to close the {text[start]}{{', at, start)
 
 
@@ -176,7 +177,7 @@ def _dedent(pieces: list[_Piece]) -> None:
         each.text = each.text[shared:]
 
 
-def _assemble(pieces: list[_Piece], span: Span, depth: int) -> Expression:
+def _assemble(pieces: list[_Piece], span: Span) -> Expression:
     if len(pieces) == 1 and isinstance(pieces[0], Expression):
         return nodes.Interpolation(span, pieces[0])
     # The directives that are open, each with what came before it.
@@ -190,7 +191,6 @@ def _assemble(pieces: list[_Piece], span: Span, depth: int) -> Expression:
         if piece.subject or (piece.keyword, innermost) == ("else", "if"):
             open_.append((piece, parts))
             parts = []
-            allow_depth(depth + len(open_), piece.span)
         elif (piece.keyword, innermost) in (("endif", "if"), ("endif", "else"), ("endfor", "for")):
             parts = _close(open_, parts, piece)
         else:
