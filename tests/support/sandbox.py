@@ -1,11 +1,24 @@
-"""The sandbox, served as a user would serve it."""
+"""The sandbox: served as a user would serve it, and under a root module in this process."""
 
+import json
 import os
 import re
 import subprocess
 from contextlib import contextmanager
 
+import httpx
+from msgspec import Struct
+
+from engine.events import Warned
+from engine.plan import PlanOptions
+from engine.project import Project
+from language.address_parsing import parse_instance
+from providers.sandbox import Sandbox
+from tests.support import discovery
 from tests.support.folder import ENGINE
+
+SOURCES = {"scaleway": "scaleway/scaleway", "yandex": "yandex-cloud/yandex", "portainer": "portainer/portainer"}
+REQUIRED_PROVIDERS = {"terraform": {"required_providers": {name: {"source": each} for name, each in SOURCES.items()}}}
 
 
 @contextmanager
@@ -22,3 +35,115 @@ def served(path, *arguments, delay=0):
             yield re.search(r"http://\S+", server.stdout.readline())[0]
         finally:
             server.terminate()
+
+
+def client_of(sandbox):
+    """An HTTP client with credentials for every cloud."""
+    headers = {"X-Auth-Token": "token", "Authorization": "Bearer token"}
+    return httpx.Client(transport=sandbox.transport(), base_url="http://sandbox.invalid", headers=headers)
+
+
+class Exchange(Struct):
+    method: str
+    target: str
+    headers: dict
+    request: object
+    # Both are None for a dropped connection.
+    status: object
+    reply: object
+
+
+class Rehearsal:
+    """A root module under `-sandbox`. Each exchange is kept, and Google's are checked against its API descriptions."""
+
+    def __init__(self, path, monkeypatch):
+        self.path = path
+        self.exchanges = []
+        self.warnings = []
+        self.cloud = Sandbox(path / ".terraform/sandbox", delay=0)
+        self.client = client_of(self.cloud)
+        self._monkeypatch = monkeypatch
+        self.slow_down(0)
+        (path / "providers.tf.json").write_text(json.dumps(REQUIRED_PROVIDERS))
+        answer = Sandbox.answer
+
+        def keep(sandbox, method, target, headers, content):
+            reply = answer(sandbox, method, target, headers, content)
+            if sandbox is not self.cloud:
+                outcome = (reply.status, reply.body) if reply else (None, None)
+                self.exchanges.append(Exchange(method, target, dict(headers), json.loads(content or "null"), *outcome))
+            return reply
+
+        monkeypatch.setattr(Sandbox, "answer", keep)
+
+    def close(self):
+        self.cloud.close()
+        for each in self.exchanges if discovery.FOLDER.exists() else ():
+            if each.target.startswith(("/v1/", "/v2alpha1/")):
+                assert not list(discovery.faults(each.method, each.target, each.request, each.status, each.reply)), each
+
+    def slow_down(self, seconds):
+        self._monkeypatch.setenv("ENGINE_SANDBOX_DELAY", str(seconds))
+
+    def write(self, text):
+        (self.path / "main.tf").write_text(text)
+        return self
+
+    def project(self):
+        def listen(events):
+            self.warnings += [each.diagnostic for each in events if isinstance(each, Warned)]
+
+        return Project(self.path, sandbox=True, listener=listen)
+
+    def plan(self, **options):
+        with self.project() as project:
+            return project.plan(PlanOptions(**options))
+
+    def changes(self, **options):
+        """The changes that are not no-ops, by address."""
+        return {str(each.address): each for each in self.plan(**options).changes if each.action != "no-op"}
+
+    def apply(self, plan=None, **options):
+        """The action taken on each address that had one."""
+        with self.project() as project:
+            plan = plan or project.plan(PlanOptions(**options))
+            project.apply(plan)
+        return {str(each.address): each.action for each in plan.changes if each.action != "no-op"}
+
+    def stored(self):
+        """The stored objects, by address."""
+        with self.project() as project:
+            return {str(address): each for address, each in project.state().objects.items()}
+
+    def attributes(self, address):
+        return json.loads(bytes(self.stored()[address].attributes))
+
+    def forget(self, address):
+        with self.project() as project, project.locked("forget"):
+            state = project.state()
+            del state.objects[parse_instance(address)]
+            project.store.write(state)
+
+    def adopt(self, address, identifier):
+        with self.project() as project:
+            project.import_objects({parse_instance(address): identifier})
+
+    def behind_its_back(self, method, path, body=None):
+        """Make a request as another client would, and get past any faults that are being injected."""
+        for _ in range(20):
+            reply = self.cloud.answer(method, path, self.client.headers, json.dumps(body or {}).encode())
+            if reply and reply.status < 429:
+                break
+        assert reply.status in (200, 404), reply
+        return reply.body
+
+    def disturb(self, control, *arguments):
+        with self.cloud.world() as world:
+            control(world, *arguments)
+
+    def trouble(self, cause, *arguments):
+        with self.cloud.world() as world:
+            cause(world.store, *arguments)
+
+    def writes(self, method):
+        return [each for each in self.exchanges if each.method == method]
