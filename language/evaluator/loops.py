@@ -132,7 +132,11 @@ class _Loop:
         """A key or condition decides the shape of the result, which so takes its marks, or is unknown with it."""
         bare, marks = unmark(value)
         self.marks |= marks
+        errors = len(self.run.problems)
         converted = None if isinstance(bare, Unknown) else self.run.required(bare, type_, summary, written.span)[0]
+        if not self.known:
+            # With the result already in doubt, a further fault is left for when all is known.
+            del self.run.problems[errors:]
         self.known &= converted is not None
         return converted
 

@@ -41,7 +41,7 @@ def _template(expression: Template, run: Evaluation) -> Value:
 def _template_for(expression: TemplateFor, run: Evaluation) -> Value:
     results, marks = unmark(run.value(expression.loop))
     if not isinstance(results, Sequential):
-        return mark(Unknown(STRING), marks)
+        return Unknown(STRING)
     pieces: list[str] = []
     known = True
     for item in results.items:
@@ -54,4 +54,4 @@ def _template_for(expression: TemplateFor, run: Evaluation) -> Value:
             pieces.append(piece)
         else:
             known = False
-    return mark(normalized("".join(pieces)) if known else Unknown(STRING), marks)
+    return mark(normalized("".join(pieces)), marks) if known else Unknown(STRING)

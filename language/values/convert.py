@@ -9,6 +9,7 @@ from language.diagnostics import error, suggest
 from language.values import numbers
 from language.values.marks import mark
 from language.values.model import (
+    MARKS,
     Keyed,
     List,
     Map,
@@ -22,6 +23,7 @@ from language.values.model import (
     Unknown,
     Value,
     is_known,
+    traits,
     type_of,
 )
 from language.values.sets import make_set
@@ -140,6 +142,8 @@ def _to_object(value: Keyed, target: ObjectType) -> Value:
     for name, wanted in target.attributes.items():
         item = given.get(name)
         if item is not None:
+            if type(item) is Marked and type_of(value) is not without_optional(target):
+                item = _bare_if_null(item)
             items[name] = item if _PLAIN_TYPES.get(type(item)) is wanted else _convert_at(name, item, wanted)
         elif name in target.optional:
             items[name] = Null(without_optional(wanted))
@@ -162,8 +166,16 @@ def _to_list_or_set(value: Sequential, target: CollectionType) -> Value:
     if isinstance(value, Set) and isinstance(target, ListType) and len(value.items) > 1 and not is_known(value):
         # Unknown members may turn out to be equal, so not even the length is known.
         return _retyped(Unknown(value.type), target)
-    element, items = _converted_items(value, range(len(value.items)), value.items, target)
+    given = value.items
+    if (isinstance(value, List) or isinstance(target, SetType)) and traits(value) & MARKS:
+        given = list(map(_bare_if_null, given))
+    element, items = _converted_items(value, range(len(given)), given, target)
     return make_set(element, items) if isinstance(target, SetType) else List(element, items)
+
+
+def _bare_if_null(item: Value) -> Value:
+    """cty drops the marks of a null in some conversions, which decides whether an output must be declared sensitive."""
+    return item.value if isinstance(item, Marked) and isinstance(item.value, Null) else item
 
 
 def _converted_items(

@@ -3,7 +3,7 @@
 import random
 import re
 
-from tests.conformance.grammar import ATOMS, FORMS, GENERAL_FORMS, TYPES
+from tests.conformance.grammar import ATOMS, FORMS, GENERAL_FORMS, SHAPES, TYPES
 
 HOLE = re.compile(r"<(\w+)>")
 # What the name of a loop stands for, by the kind of hole that it may fill.
@@ -20,13 +20,15 @@ def expressions(seed, count):
 
 
 def _expression(rng, kind, depth, names):
+    if kind in SHAPES:
+        return _shape(rng, kind, rng.choice([1, 2, 2, 3]))
     if kind not in TYPES and kind != "any":
         return rng.choice(ATOMS[kind])
     usable = [name for name in names if LOOP_NAMES[name] in (kind, "any") or kind == "any"]
     if usable and rng.random() < (0.3 if depth else 0.7):
         return rng.choice(usable)
     if kind == "any" or rng.random() < 0.03:
-        kind = rng.choice([*TYPES, "string", "number", "bool"])
+        kind = rng.choice([*TYPES, "string", "number", "bool", "nested"])
     chance = rng.random()
     if depth <= 0 or chance < 0.08:
         return _leaf(rng, kind)
@@ -42,6 +44,20 @@ def _expression(rng, kind, depth, names):
 
     text = HOLE.sub(fill, form)
     return f"({text})" if rng.random() < 0.9 and re.search(r"> [-+*/%?<>=!&|]|^[-!]", form) else text
+
+
+def _shape(rng, kind, depth):
+    """Siblings are mostly built alike, since values that have nothing in common only ever give errors."""
+    if not depth:
+        return rng.choice(ATOMS[kind])
+    siblings = rng.random()
+
+    def fill(_):
+        if rng.random() < 0.25:
+            return _shape(rng, kind, rng.randrange(depth))
+        return re.sub(r'1(?!")', lambda _: rng.choice(ATOMS[kind]), _shape(random.Random(siblings), kind, depth - 1))
+
+    return HOLE.sub(fill, rng.choice(SHAPES[kind]))
 
 
 def _leaf(rng, kind):

@@ -54,8 +54,11 @@ ATOMS = _table(
         [[]]  [["a"], []]  [[1, 2], [3]]
         { a = [1], b = ["x", "y"] }  [[], [[true]]]  { a = { b = 1 }, c = {} }
     """,
+    shape='1  1  1  1  1  2  "a"  "1"  true  null  []  {}  tostring(null)  local.unknown  sensitive(1)',
+    type="any  any  any  string  string  number  bool",
     small='0  0  1  1  2  3  -1  1.5  "1"  sensitive(1)  convert(local.unknown, number)',
     key='"a"  "a"  "b"  "c"  sensitive("a")  convert(local.unknown, string)',
+    template='"$${a}"  "<$${a}!"  "%%{ for v in a }$${v}%%{ endfor }"  "$${upper(a)}"  "$${b}"',
     separator='","  ""  "-"  " "  "X"  "b"',
     pattern=r'''"a"  "[a-z]+"  "(a)|(b)"  "(?P<w>\\w)(?P<r>.*)"  "^$"  "\\d*"  "."  "(?i)h(.)"  "\\b"''',
     replaced=r'''"a"  ""  "/[a-c]/"  "/(.)(.)/"  "/x*/"  "/"''',
@@ -70,6 +73,19 @@ ATOMS = _table(
     time='"2024-02-29T23:59:59Z"  "2001-01-01T00:00:00+05:30"  "1999-12-31T12:00:00.5-08:00"',
     duration='"1h"  "-90m"  "1.5s"  "8760h"',
     layout='''"YYYY-MM-DD"  "EEE, D MMM YY hh:mm:ss ZZZ"  "H AA 'at' Z"''',
+)
+
+# Nested values and types of no particular kind, for conversion and unification to work on.
+SHAPES = _table(
+    shape="""
+        [<shape>]  [<shape>, <shape>]  [<shape>, <shape>]  { a = <shape> }  { a = <shape>, b = <shape> }
+        { b = <shape> }  tolist([<shape>])  toset([<shape>, <shape>])  tomap({ a = <shape> })
+    """,
+    type="""
+        list(<type>)  list(<type>)  set(<type>)  map(<type>)  map(<type>)  tuple([<type>, <type>])
+        object({ a = <type> })  object({ a = optional(<type>), b = optional(<type>) })
+        object({ a = optional(<type>), b = optional(string, "d") })
+    """,
 )
 
 GENERAL_FORMS = _entries("""
@@ -98,6 +114,8 @@ FORMS = _table(
         <map>.a  <object>.a  <objects>[0].a  lookup(<map>, <key>, <string>)  lookup(<map>, <key>)  one(<set>)
         element(<strings>, <small>)  coalesce(<strings>...)  cidrsubnet(<cidr>, <small>, <small>)
         cidrhost(<cidr>, <number>)  cidrnetmask(<cidr>)  timeadd(<time>, <duration>)  formatdate(<layout>, <time>)
+        sha1(<string>)  sha512(<string>)  base64sha512(<string>)  textdecodebase64(base64encode(<string>), "UTF-8")
+        [for s in [<template>] : templatestring(s, { a = <any> })][0]
     """,
     number="""
         <number> + <number>  <number> - <number>  <number> * <number>  <number> / <number>  <number> % <number>
@@ -154,5 +172,9 @@ FORMS = _table(
         tomap({ a = <strings>, b = <set> })  { a = <map>, b = <object> }  tolist([<nested>, <nested>])  <nested>[*][0]
         { for s in <strings> : <string> => <any>... }  setproduct(<strings>, <numbers>)  setproduct(<set>, <set>)
         chunklist(<strings>, <small>)  transpose({ a = <strings>, b = <strings> })  [for x in <nested> : x[*]]
+        convert(<shape>, <type>)  convert(<shape>, <type>)  convert(<shape>, <type>)  convert(<shape>, <type>)  <shape>
+        <bool> ? <shape> : <shape>  (true ? <shape> : <shape>)  (false ? <shape> : <shape>)  tolist(<shape>)
+        tomap(<shape>)  toset(<shape>)  coalesce(<shape>, <shape>)  concat(<shape>, <shape>)  (<shape> == <shape>)
+        merge(<shape>, <shape>)  flatten(<shape>)  <shape>[*].a  lookup(<shape>, <key>, <shape>)
     """,
 )

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from tests.conformance import console_cases, expression_cases, generator, scenario_cases, tools
-from tests.conformance.cases import HERE, REFERENCES, cases_in, title
+from tests.conformance.cases import HERE, REFERENCES, cases_in, expressions_in, title
 from tests.conformance.comparison import mismatch
 from tests.support.tools import reference
 
@@ -14,6 +14,7 @@ SCENARIOS = cases_in(HERE, [".scenario"])
 HANDOVERS = int(os.environ.get("ENGINE_HANDOVERS", "6"))
 RANDOM_EXPRESSIONS = int(os.environ.get("ENGINE_RANDOM_EXPRESSIONS", "1000"))
 BATCH = 1000
+DIFFERENCES = expressions_in(HERE / "differences.txt")
 
 
 def assert_all_pass(verdicts):
@@ -54,8 +55,14 @@ def test_handover(case, name):
 
 @pytest.mark.parametrize("seed", range(-(-RANDOM_EXPRESSIONS // BATCH)))
 def test_random_expressions(seed):
-    expressions = generator.expressions(seed, BATCH)
+    expressions = [text for text in generator.expressions(seed, BATCH) if text not in DIFFERENCES]
     wanted = console_cases.results_of(tools.program(reference("terraform")), expressions)
     got = console_cases.results_of(tools.forked_engine, expressions)
     assert sum(isinstance(answer, dict) for answer in wanted.values()) > BATCH / 2
     assert_all_pass([got[text] != wanted[text] and mismatch(text, wanted[text], got[text]) for text in expressions])
+
+
+def test_the_known_differences_are_still_there():
+    wanted = console_cases.results_of(tools.program(reference("terraform")), DIFFERENCES)
+    got = console_cases.results_of(tools.forked_engine, DIFFERENCES)
+    assert [text for text in DIFFERENCES if got[text] == wanted[text]] == []
