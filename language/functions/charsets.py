@@ -48,7 +48,7 @@ _NAMES = {
     "cp949": "euc-kr cseuckr",
     "gbk": "gbk cp936 ms936 windows-936 csgbk",
     "gb18030": "gb18030 csgb18030",
-    "cp950": "big5 csbig5",
+    "big5hkscs": "big5 csbig5",
 }
 _CODECS = {name: codec for codec, names in _NAMES.items() for name in names.split()}
 

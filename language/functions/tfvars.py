@@ -10,11 +10,11 @@ from language.functions.arguments import wrong_type
 from language.functions.catalog import builtin
 from language.functions.framework import ArgumentError, Parameter
 from language.functions.json_text import unknown_text
-from language.syntax.formatter import format_source
+from language.syntax.formatter import laid_out
 from language.syntax.lexicon import is_name
 from language.syntax.parser import parse_file
 from language.values.model import Keyed, Null, Object, Sequential, Unknown, Value, is_known
-from language.values.numbers import Real, to_string
+from language.values.numbers import Real, is_infinite, to_string
 from language.values.types import DYNAMIC, STRING
 
 _ENCODED = Parameter(DYNAMIC, allow_unknown=True, allow_untyped=True)
@@ -23,7 +23,7 @@ _ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "\\": r"\\"}
 
 @builtin(_ENCODED, returns=STRING, name="provider::terraform::encode_expr")
 def encode_expr(value: Value) -> Value:
-    return _tidied(f"x = {_written(value)}")[4:] if is_known(value) else unknown_text(value)
+    return laid_out(_written(value)) if is_known(value) else unknown_text(value)
 
 
 @builtin(_ENCODED, returns=STRING, name="provider::terraform::encode_tfvars")
@@ -35,7 +35,7 @@ def encode_tfvars(variables: Value) -> Value:
     for name in variables.items:
         if not is_name(name):
             raise ArgumentError(0, f'"{name}" cannot be the name of a variable')
-    return _tidied("".join(f"{name} = {_written(variables.items[name])}\n" for name in sorted(variables.items)))
+    return laid_out("".join(f"{name} = {_written(variables.items[name])}\n" for name in sorted(variables.items)))
 
 
 @builtin(STRING, returns=DYNAMIC, name="provider::terraform::decode_tfvars", never_null=False)
@@ -50,10 +50,6 @@ def decode_tfvars(text: str) -> Value:
     return Object(values)
 
 
-def _tidied(text: str) -> str:
-    return format_source(Source("<encoded>", text))
-
-
 def _written(value: Value) -> str:
     if isinstance(value, str):
         return '"' + re.sub(r"([$%])\{", r"\1\1{", "".join(map(_escaped, value))) + '"'
@@ -65,6 +61,8 @@ def _written(value: Value) -> str:
         ]
         return "{\n" + "".join(lines) + "}" if lines else "{}"
     if isinstance(value, int | Real) and not isinstance(value, bool):
+        if is_infinite(value):
+            raise ArgumentError(0, "the language has no way to write infinity")
         return to_string(value)
     return "null" if isinstance(value, Null) else str(value).lower()
 

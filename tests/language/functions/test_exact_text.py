@@ -50,7 +50,7 @@ def number(rng):
 
 
 @pytest.mark.parametrize(
-    "call", ["jsonencode(@)", "yamlencode(@)", "yamldecode(yamlencode(@))", "provider::terraform::encode_expr([@])"]
+    "call", ["jsonencode(@)", "yamlencode(@)", "yamldecode(yamlencode(@))", "provider::terraform::encode_expr(@)"]
 )
 def test_encoders(agrees, call):
     rng = random.Random(call)

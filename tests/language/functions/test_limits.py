@@ -69,3 +69,7 @@ def test_an_unknown_item_does_not_shift_the_later_rows_of_formatlist():
 @pytest.mark.parametrize("call", ['cidrhost("::/64", 18446744073709551616)', 'cidrsubnet("10.1.0.0/16", -17, 0)'])
 def test_an_address_outside_its_network_is_refused(call):
     assert shown(call) == "error"
+
+
+def test_infinity_is_not_written_as_text_that_cannot_be_read():
+    assert shown("provider::terraform::encode_expr([1 / 0])") == "error"
