@@ -35,10 +35,14 @@ class Lifecycle(Served[ResourceType[Any]]):
         kind = self.kind
         return replace(super().schema, version=kind.version, identity=identity, identity_version=kind.identity_version)
 
-    def remote(self, state: Data | None) -> Remote:
-        if not state or not self.schema.identity:
-            return Remote(self.value(state))
-        return Remote(self.value(state), identity=to_value(self.kind.identify(state), self.schema.identity.type))
+    def remote(self, state: Data | None, private: bytes = b"") -> Remote:
+        """`private` is what the real provider left in the state, which it will want back."""
+        if not state:
+            return Remote(self.value(None))
+        identity = self.schema.identity
+        return Remote(
+            self.value(state), private, to_value(self.kind.identify(state), identity.type) if identity else NULL
+        )
 
     def plan(self, prior: Remote, config: Value, online: bool, call: Call) -> Planned:
         before, written, replaces = self.data(prior.value), self.data(config), self.data(call.replaces)
@@ -61,14 +65,14 @@ class Lifecycle(Served[ResourceType[Any]]):
             consequences=change.consequences,
         )
 
-    def apply(self, prior: Value, planned: Value, call: Call) -> Remote:
-        before, after = self.data(prior), self.data(planned)
+    def apply(self, prior: Remote, planned: Value, call: Call) -> Remote:
+        before, after = self.data(prior.value), self.data(planned)
         if not after:
             op = self.operation("delete", before, before, call)
             op.successor = without_unknown(self.data(call.successor))
             self.kind.delete(op)
             return self.remote(None)
-        return self.remote(self._update(before, after, call) if before else self._create(after, call))
+        return self.remote(self._update(before, after, call) if before else self._create(after, call), prior.private)
 
     def read(self, state: Data, call: Call) -> Data | None:
         self._ownership.hold(state["id"])

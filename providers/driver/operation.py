@@ -73,18 +73,20 @@ class Operation:
     def polls(self, what: str) -> Iterator[float]:
         """Yields at once, then after each pause, until the timeout or a stop. `what` follows "waiting for".
 
-        Each turn gives the monotonic time when the one before ended: any answer newer than that is news.
+        Each turn gives a monotonic time. An answer that another waiter asked for since then is fresh enough.
         """
-        began = looked = time.monotonic()
+        began = fresh = time.monotonic()
         while True:
-            yield looked
+            yield fresh
             looked = time.monotonic()
             if looked >= self._deadline:
                 last = f' Its last status was "{self._status}".' if self._status else ""
                 detail = f"Gave up waiting for {what} after {self.timeout:g} seconds.{last}"
                 raise TimedOut(Diagnostic(f"The {self.action} timed out", detail))
             pause = min(max((looked - began) * _POLL_SHARE, _SHORTEST_POLL), _LONGEST_POLL)
-            self.link.sleep(min(pause, self._deadline - looked))
+            pause = min(pause, self._deadline - looked)
+            self.link.sleep(pause)
+            fresh = looked + pause / 2
 
     def wait(
         self, what: str, look: Callable[[], T], done: Callable[[T], Any], status: Callable[[T], str] | None = None

@@ -98,7 +98,7 @@ class DriverProvider(Provider):
     def read(self, type_name: str, prior: Remote, call: Call) -> Remote:
         resource = self.resources[type_name]
         with surprises_reported(type_name):
-            return resource.remote(resource.read(resource.data(prior.value), call))
+            return resource.remote(resource.read(resource.data(prior.value), call), prior.private)
 
     def plan(self, type_name: str, prior: Remote, proposed: Value, config: Value, call: Call) -> Planned:
         with surprises_reported(type_name):
@@ -106,7 +106,7 @@ class DriverProvider(Provider):
 
     def apply(self, type_name: str, prior: Remote, planned: Remote, config: Value, call: Call) -> Applied:
         with surprises_reported(type_name, OutcomeUnknown if isinstance(prior.value, Null) else EngineError):
-            return Applied(self.resources[type_name].apply(prior.value, planned.value, call), legacy=True)
+            return Applied(self.resources[type_name].apply(prior, planned.value, call), legacy=True)
 
     def recover(self, type_name: str, planned: Value, call: Call) -> Remote | None:
         with surprises_reported(type_name):

@@ -1,7 +1,7 @@
 import pytest
 
 from language.diagnostics import EngineError
-from providers.sandbox import trouble
+from providers.sandbox import controls, trouble
 from tests.support.stack import actions, consequences, example
 
 CLUSTER = "scaleway_k8s_cluster.main"
@@ -130,3 +130,45 @@ def test_data_sources(kapsule):
     ]:
         with pytest.raises(EngineError, match=message):
             kapsule.write(example("kapsule") + blocks + extra).plan()
+
+
+def test_an_apply_that_changes_nothing_leaves_the_state_as_it_is(stack):
+    stack.write(example("cluster-settings")).apply()
+    stack.apply()
+    before = (stack.path / ".terraform" / "sandbox" / "terraform.tfstate").read_bytes()
+    assert stack.apply().drift == []
+    assert (stack.path / ".terraform" / "sandbox" / "terraform.tfstate").read_bytes() == before
+
+
+def test_a_configuration_that_scaleway_would_refuse_can_still_be_destroyed(kapsule):
+    kapsule.edit(VERSION, '"1.20.0"').edit('"DEV1-M"', '"NONE"').apply("destroy")
+    assert kapsule.objects() == []
+
+
+def test_a_cluster_deleted_behind_our_back_is_made_again_with_its_pools(stack):
+    stack.write(example("cluster-settings")).apply()
+    stack.control(controls.delete, stack.state(CLUSTER)["id"])
+    assert list(actions(stack.apply()).values()) == ["create"] * 3
+
+
+def test_a_cluster_is_replaced_before_its_destroy_when_its_pool_is(stack):
+    stack.write(example("pool-replacement")).edit(KEEP, TAKE).edit("  size ", '  name = "fixed"\n  size ').apply()
+    assert set(actions(stack.edit(CNI, '"calico"').apply()).values()) == {"create-then-delete"}
+    assert len(stack.objects()) == 3
+
+
+def test_an_import_block_takes_an_identity(stack):
+    stack.write('resource "scaleway_vpc" "a" { name = "a" }').apply()
+    identifier = stack.state("scaleway_vpc.a")["id"]
+    plan = stack.write(f"""
+    removed {{
+      from = scaleway_vpc.a
+      lifecycle {{ destroy = false }}
+    }}
+    import {{
+      to       = scaleway_vpc.b
+      identity = {{ id = "{identifier.removeprefix("fr-par/")}" }}
+    }}
+    resource "scaleway_vpc" "b" {{ name = "a" }}
+    """).apply()
+    assert (actions(plan), stack.state("scaleway_vpc.b")["id"]) == ({"scaleway_vpc.a": "forget"}, identifier)

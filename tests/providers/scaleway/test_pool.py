@@ -171,3 +171,9 @@ def test_a_wait_shows_the_clouds_status(stack, monkeypatch):
     monkeypatch.setenv("ENGINE_SANDBOX_DELAY", "1")
     stack.write(example("pool-replacement")).apply()
     assert {"creating", "scaling"} <= {event.status for event in stack.events if isinstance(event, Progress)}
+
+
+def test_a_tainted_pool_would_clash_too(kapsule, folder):
+    folder.run("-sandbox", "taint", CPU)
+    with pytest.raises(EngineError, match="Pool name would clash"):
+        kapsule.edit(CPU_TYPE, CPU_TYPE + BEFORE_DESTROY).plan()
