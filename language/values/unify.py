@@ -8,6 +8,7 @@ from functools import lru_cache
 from language.values.types import (
     COLLECTIONS,
     DYNAMIC,
+    PRIMITIVES,
     STRING,
     CollectionType,
     MapType,
@@ -82,6 +83,8 @@ def _unify(types: tuple[Type, ...]) -> Type | None:
                 return found
     if kinds >= _COLLECTION_FOR.keys():
         return None
+    if not any(kinds.issubset(family) for family in (PRIMITIVES, _SEQUENCES, _MAPPINGS)):
+        return DYNAMIC if DYNAMIC in types else None
     return next((each for each in _by_preference(types) if _all_convertible(types, each)), None)
 
 
