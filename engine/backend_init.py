@@ -13,7 +13,10 @@ from engine.backend import Variables, ciphers, current_workspace, select_workspa
 from language.diagnostics import Diagnostic, Source, error
 from state import files, format4
 from state.backends.local import LocalBackend
+from state.errors import Blank
+from state.snapshot import Snapshot
 from state.storage import DEFAULT_WORKSPACE, Storage
+from state.store import Store
 from state.workspaces import Workspaces
 
 if TYPE_CHECKING:
@@ -44,7 +47,7 @@ def initialize_backend(
     if options.reconfigure and (options.migrate_state or options.force_copy):
         raise error("Invalid arguments", "-reconfigure can't be used with -migrate-state or -force-copy.")
     if not settings.backend and any(options.configs):
-        raise error("No backend block", '-backend-config needs one, or the state would be local: backend "TYPE" {}')
+        say("Warning: -backend-config is ignored, since there is no backend block. The state is local.")
     if not settings.backend and not os.path.exists(os.path.join(data_dir, "terraform.tfstate")):
         return
     from engine.backend_settings import Chosen, from_block, read_saved, write_saved
@@ -130,7 +133,7 @@ def _migrate(
     timeout = options.lock_timeout if options.lock else None
     names = source.names()
     if not target.backend.has_workspaces and (
-        others := [name for name in names[1:] if source.store(name).read().objects]
+        others := [name for name in names[1:] if _contents(source.store(name)).objects]
     ):
         raise error(
             "The new backend has no workspaces",
@@ -142,25 +145,36 @@ def _migrate(
             continue
         with ExitStack() as locks:
             old = locks.enter_context(source.locked(name, "migration", timeout))
-            snapshot = old.read()
+            snapshot = _contents(old)
             if not (snapshot.objects or snapshot.outputs or snapshot.pending):
                 if name not in target.names():
                     target.create(name, timeout)
                 continue
             # Another name for the same place, such as a new password, would otherwise wait for its own lock.
-            present = target.store(name).read()
+            present = _contents(target.store(name))
             if present.lineage == snapshot.lineage and format4.same_content(present, snapshot):
                 moved.append(name)
                 continue
             new = locks.enter_context(target.locked(name, "migration", timeout))
             question = f"Copy the state from {old.storage.place} to {new.storage.place}?"
-            if tracked := new.read().managed_count:
+            if tracked := _contents(new).managed_count:
                 question += f" That would replace a state that tracks {tracked} object(s)."
             if options.force_copy or confirm(question):
                 new.replace(snapshot)
                 moved.append(name)
                 say(f"Copied the state to {new.storage.place}.")
     return moved
+
+
+def _contents(store: Store) -> Snapshot:
+    """When the references move a local state away, they leave an empty file beside its backup."""
+    try:
+        return store.read()
+    except Blank as problem:
+        if store.storage.is_remote:
+            raise
+        store.warn("An empty state was taken for one that has been moved", problem.diagnostics[0].detail)
+        return Snapshot()
 
 
 def _same_file(first: Storage, second: Storage) -> bool:

@@ -14,6 +14,10 @@ class Damaged(StateError):
     """Stored bytes that make no sense. Only a rollback or a forced push replaces them, and keeps a copy."""
 
 
+class Blank(Damaged):
+    """A state that holds nothing, though its history or backup does."""
+
+
 class Superseded(StateError):
     """Another run has taken the lock or written the state, so this one must write no more."""
 

@@ -37,7 +37,8 @@ class History:
         self._cipher = cipher
 
     def _names(self) -> list[str]:
-        return [name for name in self._shelf.names() if name[:8].isdigit() and name.count("-") == 2 and "." not in name]
+        names = self._shelf.names()
+        return [name for name in names if len(parts := name.split("-")) == 3 and _is_entry(*parts)]
 
     def add(self, snapshot: Snapshot, text: bytes, checksum: str, operation: str) -> None:
         """`text` is the snapshot in format 4. Nothing is added if the newest entry has this checksum."""
@@ -53,6 +54,9 @@ class History:
         self._shelf.put(f"{position:08}-{snapshot.serial}-{checksum}", content)
         if len(names) >= LIMIT:
             self._shelf.delete(names[: 1 - LIMIT])
+
+    def newest_serial(self) -> int:
+        return next((int(name.split("-")[1]) for name in reversed(self._names())), 0)
 
     def _read(self, name: str) -> tuple[Entry, bytes]:
         head, _, body = (self._shelf.get(name) or b"").partition(b"\n")
@@ -85,16 +89,23 @@ class History:
 
     def reseal(self) -> None:
         """After a change of key or method, leave nothing under the old one that can be read."""
-        for name in self._names():
+        names = self._names()
+        with suppress(EngineError):
+            # The newest is done last, so it tells whether any are left.
+            if not names or self._cipher.is_current(self._read(names[-1])[1]):
+                return
+        for name in names:
             with suppress(EngineError):
                 entry, body = self._read(name)
-                if not self._cipher.is_current(body):
-                    self._shelf.put(
-                        name, json.encode(entry) + b"\n" + self._cipher.seal(self._cipher.unseal(body, name))
-                    )
+                body = self._cipher.seal(self._cipher.unseal(body, name))
+                self._shelf.put(name, json.encode(entry) + b"\n" + body)
 
     def keep_damaged(self, data: bytes, checksum: str) -> None:
         self._shelf.put(f"damaged-{checksum}", self._cipher.seal(data))
 
     def clear(self) -> None:
         self._shelf.delete(self._shelf.names())
+
+
+def _is_entry(position: str, serial: str, checksum: str) -> bool:
+    return len(position) == 8 and (position + serial).isdecimal() and checksum.isalnum()

@@ -44,6 +44,17 @@ def rescue(store: Store, snapshot: Snapshot, problem: EngineError, journaled: bo
     return EngineError(*problem.diagnostics, Diagnostic("The results of this run are not in the state", detail))
 
 
+def warn_if_unpushed(store: Store, current: Snapshot) -> None:
+    path = os.path.join(store.rescue_folder, "errored.tfstate")
+    with suppress(EngineError):
+        kept = store.decode(files.read(path) or b"", path)
+        if current.lineage in ("", kept.lineage) and kept.serial > current.serial:
+            detail = (
+                f"Without them, objects may be made twice. Push them first:\n\n  engine state push {shlex.quote(path)}"
+            )
+            store.warn("The results of an earlier run are not in the state", detail)
+
+
 def _keep(data: bytes, folder: str) -> str | None:
     with suppress(EngineError):
         return _write_new(data, folder)

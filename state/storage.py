@@ -16,6 +16,8 @@ Warn: TypeAlias = Callable[[str, str], None]
 class Shelf(ABC):
     """Named objects that are kept beside a state."""
 
+    place: str
+
     @abstractmethod
     def names(self) -> list[str]:
         """In order."""
@@ -44,8 +46,8 @@ class Log(ABC):
         """Durable once it returns. With `supersedes`, earlier lines are of no more use."""
 
     @abstractmethod
-    def clear(self) -> None:
-        """If it is cut short, the lines that remain are the last ones."""
+    def clear(self) -> bool:
+        """False if deleting isn't allowed. If it is cut short, the lines that remain are the last ones."""
 
     def reserve(self, size: int) -> None:  # noqa: B027
         """Make sure that `size` more bytes will fit, where space can run out."""

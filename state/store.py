@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 from language.diagnostics import Diagnostic, EngineError, warning
 from state import files, format4, locks
 from state.cipher import CLEAR, Cipher
-from state.errors import Damaged, StateError
+from state.errors import Blank, Damaged, StateError
 from state.snapshot import Snapshot
 from state.storage import Storage
 
@@ -60,7 +61,7 @@ class Store:
     @property
     def exists(self) -> bool:
         """Whether the last `read` found a state, or a journal in place of one."""
-        return bool(self._data or (self._recovered and self._recovered.serial))
+        return bool(self._data or (self._recovered and self._recovered is not self.stored))
 
     @contextmanager
     def lock(self, operation: str, timeout: float = 0.0) -> Iterator[None]:
@@ -103,6 +104,10 @@ class Store:
         self._data = self.storage.read()
         self.stored = self._decode_stored()
         self._recovered = self._recover(lines) if lines else self.stored
+        if self._locked and os.path.exists(os.path.join(self.rescue_folder, "errored.tfstate")):
+            from state.rescue import warn_if_unpushed
+
+            warn_if_unpushed(self, self._recovered)
         return self._recovered
 
     def _decode_stored(self) -> Snapshot:
@@ -117,7 +122,7 @@ class Store:
         # No tool writes a state without a lineage, so that and no objects is as suspect as an empty file.
         is_blank = self._data is not None and not (found and (found.lineage or found.objects))
         if is_blank and (evidence := self._evidence_of_objects()):
-            raise Damaged("The state is empty", f"{place} holds nothing, but {evidence}.\n\n{_WAY_BACK}")
+            raise Blank("The state is empty", f"{place} holds nothing, but {evidence}.\n\n{_WAY_BACK}")
         if found:
             return found
         if self._data is None and self.storage.history.names() and (evidence := self._evidence_of_objects()):
@@ -169,7 +174,7 @@ class Store:
         if format4.same_content(snapshot, self.stored):
             return self.stored
         snapshot.lineage = snapshot.lineage or base.lineage
-        snapshot.serial += 1
+        snapshot.serial = (snapshot.serial if self._data else base.serial) + 1
         return snapshot
 
     def decode(self, data: bytes, name: str) -> Snapshot:
@@ -212,8 +217,8 @@ class Store:
         base, records = frames.decode(self.storage.journal.read(), self.storage.journal, self.cipher)
         if base and base.lineage == snapshot.lineage:
             recovery.merge(snapshot, records)
-        serials = [entry.serial for entry in self.history.entries(limit=1)] + [base.serial + 1 if base else 0]
-        self.stored, self._data = Snapshot(snapshot.lineage, max(serials)), None
+        serial = max(self.history.newest_serial(), base.serial + 1 if base else 0)
+        self.stored, self._data = Snapshot(snapshot.lineage, serial), None
 
     def delete(self) -> None:
         self.storage.journal.clear()
@@ -231,6 +236,9 @@ class Store:
     def _settle(self) -> None:
         """Fold what an interrupted run left, so that the stored state is all there is."""
         recovered = self._recovered or self._load()
+        if self._data is None:
+            # A state that starts afresh goes on counting, so that a serial names one snapshot of its history.
+            self.stored.serial = self.history.newest_serial()
         if recovered is not self.stored:
             self.save(recovered)
         if self._has_journal:
@@ -270,6 +278,7 @@ class Store:
         text = self.cipher.unseal(data, self.storage.place)
         if not self.cipher.is_current(data):
             data = self.cipher.seal_state(text, self.stored.serial, self.stored.lineage)
+        if self.cipher is not CLEAR:
             self.history.reseal()
         if self.storage.backup_path:
             files.write(self.storage.backup_path, data)
@@ -287,10 +296,9 @@ class Store:
         from state import frames
 
         self.storage.confirm_lock()
-        self.storage.journal.clear()
         self._has_journal = False
-        if self.stored.pending:
-            # The state holds these intents too, but another tool would drop them from there.
+        # Lines that can't be deleted are made obsolete. Intents are kept, as another tool drops them from the state.
+        if not self.storage.journal.clear() or self.stored.pending:
             frame = frames.Frame("", [frames.Intended(each) for each in self.stored.pending.values()], self.base)
             self.storage.journal.append(frames.encode(frame, self.cipher), supersedes=True)
         if self._unrecorded is not None:

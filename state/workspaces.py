@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 
 from msgspec import Struct
 
 from language.diagnostics import Diagnostic, error, suggest
 from state.cipher import Cipher
+from state.errors import Damaged
 from state.snapshot import Snapshot
 from state.storage import DEFAULT_WORKSPACE, Backend
 from state.store import Store
@@ -56,7 +57,9 @@ class Workspaces(Struct):
         """Returns how many objects it still tracked."""
         self.require(name)
         with self.locked(name, "workspace-delete", timeout) as store:
-            tracked = store.read().managed_count
+            tracked = 0
+            with suppress(Damaged) if force else nullcontext():
+                tracked = store.read().managed_count
             if tracked and not force:
                 raise error(
                     "The workspace is not empty",

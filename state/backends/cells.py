@@ -44,6 +44,8 @@ class Cell(ABC):
 
 
 class Bucket(ABC):
+    place: str
+
     @abstractmethod
     def get(self, key: str) -> Contents | None: ...
 
@@ -77,6 +79,7 @@ class BucketShelf(Shelf):
     def __init__(self, bucket: Bucket, prefix: str) -> None:
         self._bucket = bucket
         self._prefix = prefix
+        self.place = f"{bucket.place}/{prefix}"
 
     def names(self) -> list[str]:
         return sorted(key.removeprefix(self._prefix) for key in self._bucket.keys(self._prefix))

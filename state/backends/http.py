@@ -187,6 +187,7 @@ class _HttpLock(Lock):
         holder = self._ask(info)
         if holder and (abandoned := self._abandoned(holder.id)):
             self._unlock(abandoned)
+            files.remove(f"{self._note_path}-{abandoned.id}")
             warn_of_takeover(warn, abandoned)
             holder = self._ask(info)
         if holder:

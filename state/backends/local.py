@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import fcntl
 import os
 import sys
@@ -93,7 +94,8 @@ class LocalStorage(Storage):
         # While locked: descriptors of the state file and of the spare one.
         self._held: int | None = None
         self._spare: int | None = None
-        self._seen = 0
+        # The checksum of the last read or write, and of any write since that was cut short.
+        self._seen = {0}
 
     @property
     def reads_elsewhere(self) -> bool:
@@ -101,7 +103,7 @@ class LocalStorage(Storage):
 
     def read(self) -> bytes | None:
         data = self._contents(self._source)
-        self._seen = crc32(data or b"")
+        self._seen = {crc32(data or b"")}
         return data
 
     def _contents(self, path: str) -> bytes | None:
@@ -118,14 +120,15 @@ class LocalStorage(Storage):
         if self.reads_elsewhere:
             if self.backup_path and (overwritten := self._contents(self._path)):
                 files.write(self.backup_path, overwritten)
-        elif crc32(self._contents(self._path) or b"") != self._seen:
+        elif crc32(self._contents(self._path) or b"") not in self._seen:
             raise Superseded(self.place)
+        self._seen.add(checksum := crc32(data))
         if self._held is None:
             files.write(self.place, data)
         else:
             with files.reporting("write", self.place):
                 self._swap_in(self._held, data)
-        self._source, self._seen = self.place, crc32(data)
+        self._source, self._seen = self.place, {checksum}
 
     def _swap_in(self, held: int, data: bytes) -> None:
         """Keep a whole, locked state under the name at every moment, and end with the file that it began with.
@@ -145,7 +148,14 @@ class LocalStorage(Storage):
             if _is_at(held, self._path):
                 os.link(self._path, self._parked_path)
                 parked = True
-        os.replace(self._spare_path, self._path)
+        try:
+            os.replace(self._spare_path, self._path)
+        except OSError as problem:
+            # A file that is mounted on its own, as into a container, can't be replaced.
+            if problem.errno != errno.EBUSY:
+                raise
+            files.overwrite(held, data)
+            return
         self._held, self._spare = spare, None
         files.sync_folder(self._path)
         # The write is done. Without hard links or space, the spare file stays in place.
@@ -165,7 +175,7 @@ class LocalStorage(Storage):
     def delete(self) -> None:
         with files.reporting("remove", self.place):
             files.remove(self._path)
-        self._seen = 0
+        self._seen = {0}
 
     def lock(self, info: LockInfo, warn: Warn) -> None:
         with files.reporting("lock", self.place):

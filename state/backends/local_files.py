@@ -43,29 +43,30 @@ class FileLog(Log):
                 files.sync_folder(self.place)
             self._size = max(self._size, offset + len(data))
 
-    def clear(self) -> None:
+    def clear(self) -> bool:
         with files.reporting("remove", self.place):
             files.remove(self.place)
         self._end = self._size = 0
+        return True
 
 
 class FolderShelf(Shelf):
     def __init__(self, folder: str) -> None:
-        self._folder = folder
+        self.place = folder
 
     def names(self) -> list[str]:
-        with files.reporting("list", self._folder):
-            return sorted(os.listdir(self._folder)) if os.path.isdir(self._folder) else []
+        with files.reporting("list", self.place):
+            return sorted(os.listdir(self.place)) if os.path.isdir(self.place) else []
 
     def get(self, name: str) -> bytes | None:
-        return files.read(os.path.join(self._folder, name))
+        return files.read(os.path.join(self.place, name))
 
     def put(self, name: str, data: bytes) -> None:
-        files.write(os.path.join(self._folder, name), data)
+        files.write(os.path.join(self.place, name), data)
 
     def delete(self, names: Sequence[str]) -> None:
-        with files.reporting("tidy", self._folder):
+        with files.reporting("tidy", self.place):
             for name in names:
-                files.remove(os.path.join(self._folder, name))
+                files.remove(os.path.join(self.place, name))
         with suppress(OSError):
-            os.rmdir(self._folder)
+            os.rmdir(self.place)

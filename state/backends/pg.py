@@ -233,6 +233,7 @@ def _fnv1(text: str) -> int:
 class _Rows(Shelf):
     def __init__(self, database: _Database, workspace: str, shelf: str) -> None:
         self._database = database
+        self.place = f'in {database.place}_engine (workspace "{workspace}", shelf "{shelf}")'
         self._owner = (workspace, shelf)
         self._has_table = False
 

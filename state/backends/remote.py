@@ -14,6 +14,9 @@ from state.errors import Denied, StateError, Superseded
 from state.locks import LockInfo
 from state.storage import Log, Shelf, Storage, Warn
 
+# Ends the name of a journal's line that supersedes those before it.
+_FIRST = "-first"
+
 
 class Lock(ABC):
     @abstractmethod
@@ -43,6 +46,7 @@ class Sidecar(Shelf):
     def __init__(self, remote: Shelf | None, folder: str, on_denied: Callable[[Denied], None]) -> None:
         self._remote = remote
         self._local = FolderShelf(folder)
+        self.place = (remote or self._local).place
         self._on_denied = on_denied
         self._may_write = True
 
@@ -75,8 +79,8 @@ class Sidecar(Shelf):
 class ShelfLog(Log):
     """An object for each line, named by its position and its writer."""
 
-    def __init__(self, shelf: Shelf, place: str) -> None:
-        self.place = place
+    def __init__(self, shelf: Shelf) -> None:
+        self.place = shelf.place
         self._shelf = shelf
         self._writer = os.urandom(4).hex()
         # Only what this run has read or written is ever deleted, so a run that lost its lock can do no harm.
@@ -85,25 +89,26 @@ class ShelfLog(Log):
     def read(self) -> list[bytes]:
         while True:
             self._names = [name for name in self._shelf.names() if name[:10].isdigit() and "." not in name]
-            lines = [self._shelf.get(name) for name in self._names]
+            start = max((index for index, name in enumerate(self._names) if name.endswith(_FIRST)), default=0)
+            lines = [self._shelf.get(name) for name in self._names[start:]]
             # One that is gone has been folded into the state since the listing.
             if None not in lines:
                 return [line.strip() for line in lines if line is not None]
 
     def append(self, line: bytes, supersedes: bool) -> None:
-        name = f"{int(self._names[-1][:10]) + 1 if self._names else 1:010}-{self._writer}"
+        name = f"{int(self._names[-1][:10]) + 1 if self._names else 1:010}-{self._writer}{_FIRST * supersedes}"
         self._shelf.put(name, line)
         earlier = self._names[:]
         self._names.append(name)
         if supersedes and earlier:
             self._delete(earlier)
 
-    def clear(self) -> None:
+    def clear(self) -> bool:
         if self._names:
             self._delete(self._names[:])
+        return not self._names
 
     def _delete(self, names: list[str]) -> None:
-        # Where deleting isn't allowed, the old lines stay, and later bases make them obsolete.
         with suppress(Denied):
             self._shelf.delete(names)
             del self._names[: len(names)]
@@ -124,6 +129,8 @@ class RemoteStorage(Storage):
         self._locks = locks
         self._close = close
         self._version = ""
+        # A write that failed, and may have arrived all the same.
+        self._in_doubt = b""
         self._warn: Warn = lambda summary, detail: None
         self.shares_journal = shelves is not None
         folder = local_place(local_folder, place)
@@ -131,7 +138,7 @@ class RemoteStorage(Storage):
             Sidecar(shelves(name) if shelves else None, os.path.join(folder, name), self._keep_locally)
             for name in ("journal", "history")
         )
-        self.journal = ShelfLog(journal, f"of {place}" if shelves else os.path.join(folder, "journal"))
+        self.journal = ShelfLog(journal)
 
     def _keep_locally(self, problem: Denied) -> None:
         if self.shares_journal:
@@ -148,10 +155,14 @@ class RemoteStorage(Storage):
 
     def write(self, data: bytes) -> None:
         self.confirm_lock()
+        if self._in_doubt and (found := self._cell.get()) and found.data == self._in_doubt:
+            self._version = found.version
+        self._in_doubt = data
         try:
             self._version = self._cell.swap(data, self._version)
         except Conflict:
             raise Superseded(self.place) from None
+        self._in_doubt = b""
 
     def delete(self) -> None:
         self._cell.delete()

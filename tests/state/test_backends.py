@@ -126,7 +126,12 @@ def test_results_are_kept_locally_when_the_backend_fails(remote, tmp_path, monke
         with pytest.raises(EngineError, match=r"engine state push \S*errored\.tfstate"):
             journal.close()
         remote.server.intercept = None
-    later = remote_store(remote, tmp_path / "two")
+    warnings = []
+    later = remote_store(remote, tmp_path, warn=warnings.append)
+    if remote.kind == "pg":
+        with later.lock("plan"):
+            later.read()
+        assert "state push" in warnings[0].detail
     assert (tmp_path / "errored.tfstate").stat().st_mode & 0o777 == 0o600
     transfer.push(later, transfer.read_file(later, str(tmp_path / "errored.tfstate")), force=False)
     assert ids(remote_store(remote, tmp_path).read()) == {"a": "1", "b": "2"}
@@ -232,3 +237,32 @@ def test_http_never_takes_a_redirect_for_a_write_nor_shows_a_password(remote, tm
     with pytest.raises(EngineError, match="302") as caught:
         remote_store(remote, tmp_path).write(holding(a="1"))
     assert "hunter2" not in str(caught.value)
+
+
+@ON_S3
+def test_a_journal_that_cannot_be_deleted_brings_nothing_back(remote, tmp_path):
+    remote.server.intercept = lambda request, forward: (
+        s3_error("AccessDenied", 403) if request.method in ("DELETE", "POST") else forward()
+    )
+    journal = unfolded(remote_store(remote, tmp_path))
+    journal.record({at("a"): thing("1")})
+    journal.commit()
+    journal.close()
+    remote_store(remote, tmp_path).write(holding())
+    assert ids(remote_store(remote, tmp_path).read()) == {}
+
+
+@pytest.mark.parametrize("remote", ["http"], indirect=True)
+def test_a_failed_write_that_arrived_is_not_taken_for_another_runs(remote, tmp_path):
+    store = remote_store(remote, tmp_path)
+    journal = store.begin(store.read())
+    remote.server.intercept = lambda request, forward: (
+        forward() and Response(status=504) if request.method == "POST" else forward()
+    )
+    journal.record({at("a"): thing("1")})
+    with pytest.raises(EngineError, match="504"):
+        journal.commit()
+    remote.server.intercept = None
+    journal.record({at("b"): thing("2")})
+    journal.close()
+    assert ids(remote_store(remote, tmp_path / "two").read()) == {"a": "1", "b": "2"}

@@ -100,3 +100,12 @@ def test_the_sandbox_ignores_the_backend_and_the_real_state(folder):
     folder.run("-sandbox", "apply", "-auto-approve")
     assert folder.run("-sandbox", "state", "list").stdout == "terraform_data.a\n"
     assert (folder.path / "terraform.tfstate").read_text() == "damaged"
+
+
+def test_the_empty_file_that_terraform_leaves_after_a_migration_is_no_obstacle(folder):
+    folder.write(RESOURCE).run("apply", "-auto-approve")
+    folder.write(local('path = "moved.tfstate"')).run("init", "-force-copy", tool=reference("terraform"))
+    assert (folder.path / "terraform.tfstate").read_bytes() == b""
+    folder.run("init", "-reconfigure")
+    folder.write(RESOURCE).run("init", "-force-copy")
+    folder.run("plan", "-detailed-exitcode")

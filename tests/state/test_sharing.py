@@ -126,3 +126,31 @@ def test_remote_state_reads_each_backend(remote, tmp_path):
     """)
     assert "found = 2" in reader.run("apply", "-auto-approve").stdout
     assert "Not available in the sandbox" in reader.run("-sandbox", "plan", status=1).stderr
+
+
+KILLER = """
+resource "terraform_data" "made" { count = 3 }
+resource "terraform_data" "killer" {
+  depends_on = [terraform_data.made]
+  provisioner "local-exec" { command = "[ -e killed ] || { touch killed; kill -9 $PPID; }" }
+}
+"""
+
+
+def test_the_next_run_takes_over_from_a_killed_one_and_terraform_agrees(block, tmp_path):
+    folder = checkout(tmp_path, "one", block + KILLER)
+    folder.environment["ENGINE_LOCK_LEASE"] = "2"
+    folder.run("apply", "-auto-approve", status=-9)
+    assert "1 added, 0 changed, 1 destroyed" in folder.run("apply", "-auto-approve").stdout
+    folder.run("plan", "-detailed-exitcode", tool=reference("terraform"))
+
+
+@pytest.mark.parametrize("remote", ["pg"], indirect=True)
+def test_what_a_killed_run_made_is_not_lost_when_terraform_applies_next(remote, tmp_path):
+    folder = checkout(tmp_path, "one", remote.block + KILLER)
+    folder.run("apply", "-auto-approve", status=-9)
+    made = folder.json("state", "pull")["resources"][1]["instances"]
+    folder.run("apply", "-auto-approve", "-target=terraform_data.made[0]", tool=reference("terraform"))
+    merged = folder.run("state", "pull")
+    assert all(each["attributes"]["id"] in merged.stdout for each in made)
+    assert "terraform_data.made[0] has two objects" in merged.stderr

@@ -115,7 +115,9 @@ def test_a_deleted_state_is_a_fresh_start_with_a_warning(tmp_path, path):
     store = local_store(tmp_path, warn=warnings.append)
     with store.lock("apply"):
         assert store.read().objects == {}
+        store.write(holding(c="3"))
     assert "snapshot 2" in warnings[0].detail
+    assert [each.serial for each in store.history.entries()] == [1, 2, 3]
 
 
 def test_not_even_a_forced_push_replaces_a_newer_format(tmp_path, path):
