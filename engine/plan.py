@@ -23,7 +23,9 @@ Action: TypeAlias = Literal[
 ]
 REPLACEMENTS = ("delete-then-create", "create-then-delete")
 OutputAction: TypeAlias = Literal["no-op", "create", "update", "delete"]
-DeferralReason: TypeAlias = Literal["instance_count_unknown", "provider_config_unknown", "deferred_prereq"]
+DeferralReason: TypeAlias = Literal[
+    "instance_count_unknown", "provider_config_unknown", "absent_prereq", "deferred_prereq"
+]
 CheckStatus: TypeAlias = Literal["pass", "fail", "error", "unknown"]
 
 
@@ -114,7 +116,7 @@ def worst(statuses: Collection[CheckStatus]) -> CheckStatus:
 class Plan(Struct, eq=False, dict=True):
     graph: Graph
     options: PlanOptions
-    # Root variables as they were given, or their defaults. A saved plan lacks the ephemeral ones.
+    # The root variables that were given a value. A saved plan lacks the ephemeral ones.
     variables: dict[str, Value]
     # RFC 3339: the value of `plantimestamp()`.
     timestamp: str

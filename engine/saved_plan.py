@@ -93,9 +93,7 @@ def encode(plan: Plan, sandbox: bool, workspace: str, selections: dict[str, str]
         [(path, module.folder) for path, module in configuration.modules.items()],
         plan.options,
         {name: _pack(value) for name, value in plan.variables.items() if name not in ephemeral},
-        sorted(
-            name for name in ephemeral if plan.variables.get(name) is not configuration.root.variables[name].default
-        ),
+        sorted(ephemeral & plan.variables.keys()),
         plan.timestamp,
         format4.encode(plan.stored_state),
         format4.encode(plan.prior_state),

@@ -25,7 +25,7 @@ from engine.walk.run import Run
 from engine.walk.scheduler import Steps, Task
 from engine.walk.walk import Walk
 from language.addresses import ConfigAddress, InstanceAddress, Key, Target
-from language.diagnostics import Diagnostic, EngineError, warning
+from language.diagnostics import Diagnostic, EngineError, error, warning
 from language.evaluator import evaluate
 from language.values.marks import mark, strip
 from language.values.model import EPHEMERAL, NULL, UNKNOWN, Unknown, Value
@@ -43,6 +43,9 @@ def check_statically(run: Run) -> None:
     for block in run.graph.configuration.root.imports:
         if ConfigAddress(block.path, block.resource) not in run.graph.resources:
             raise undeclared_import(block, run.graph.resources)
+    for output in run.graph.configuration.root.outputs.values():
+        if output.ephemeral:
+            raise error("Ephemeral root output", "A root module's outputs are stored in the state.", output.span)
     _check_schemas(run)
     run.listener([Warned(each) for each in _deprecations(run)])
 

@@ -54,6 +54,7 @@ class Executor(StateWalk):
         self._writes: dict[InstanceAddress, Task] = {}
         self._deposed: dict[InstanceAddress, InstanceAddress] = {}
         self._tasks: dict[Operation, Task] = {}
+        self.omits_absent = plan.options.mode == "normal" and bool(plan.options.targets or plan.options.excludes)
         if plan.options.mode == "destroy":
             self.checks.relax("skip")
 

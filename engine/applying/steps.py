@@ -15,6 +15,7 @@ from engine.walk.run import Run
 from language.diagnostics import error
 from language.values.marks import strip
 from language.values.model import Null, is_known
+from language.values.unknowns import unknown_as_null
 from state import format4
 from state.snapshot import Snapshot, StoredOutput
 from state.store import Store
@@ -69,7 +70,11 @@ def _starting_state(plan: Plan) -> Snapshot:
     for output in plan.outputs:
         if output.action == "delete":
             state.outputs.pop(output.name, None)
+        elif plan.options.mode == "refresh-only" and not is_known(output.after):
+            state.outputs[output.name] = StoredOutput(unknown_as_null(output.after), output.after_sensitive)
     if plan.options.mode == "destroy" and not plan.deferred:
+        if not plan.options.targets and not plan.options.excludes:
+            state.outputs.clear()
         selection = Selection(plan.graph, plan.options.targets, plan.options.excludes)
         doomed = destroy_scope(selection, state, bool(plan.options.targets))
         for address in [each for each in state.objects if each.resource.mode == "data" and doomed(each)]:

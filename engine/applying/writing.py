@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from engine.graph.model import ResourceNode
 from engine.plan import Change
-from engine.planning.diff import forcing_paths, plan_object
+from engine.planning.diff import forcing_paths, marked_object, plan_object
 from engine.planning.recovery import deposed_address
 from engine.planning.refresh import updated
-from engine.stored import identifier_of, to_stored, with_marks_of
+from engine.stored import identifier_of, to_stored
 from engine.walk.instance import Instance
 from engine.walk.scheduler import Blocked, Steps
 from language.addresses import InstanceAddress
@@ -48,7 +48,7 @@ class Write:
         instance, change = self.instance, self.change
         if not is_known(config):
             raise instance.failure(Diagnostic("Configuration still unknown", "It uses an object that was not applied."))
-        self._config = null_write_only(instance.schema.block, config)
+        self._config = config
         prior = Remote(Null(instance.schema.block.type))
         if self.old and not self.creating:
             prior = Remote(strip(change.before), self.old.private, change.before_identity)
@@ -123,7 +123,9 @@ class Write:
         value = null_write_only(block, value)
         if value is not remote.value or not is_known(remote.identity):
             remote = Remote(value, remote.private, unknown_as_null(remote.identity))
-        marked = with_marks_of(value, self._config, instance.schema)
+        marked = marked_object(
+            instance, self.node.block, value, self._config, None if self.creating else self.change.before
+        )
         if self.old and not self.creating:
             stored = updated(instance, self.old, remote, marked)
         else:

@@ -175,8 +175,6 @@ class _Builder:
             found += traversals(expression) if expression else ()
         self._link(node, node.path, found, symbols)
         self._link_meta(node, block.repetition, block.depends_on)
-        if meta := self.modules[node.path].provider_meta.get(block.provider.name.name):
-            self._link(node, node.path, body_traversals(meta))
         node.needs.append(Edge(node.provider.node))
 
     def _link_call(self, node: Node, call: ModuleCall) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from engine.graph.model import Graph, Node, ResourceNode, ancestors
+from engine.graph.model import Graph, Node, ancestors
 from language.addresses import ConfigAddress, InstanceAddress, ProviderAddress, Target, path_of
 
 
@@ -17,15 +17,13 @@ def names_block(target: Target, address: ConfigAddress) -> bool:
 
 
 def matcher(targets: Sequence[Target]) -> Callable[[InstanceAddress], bool]:
-    """Whether any of the targets contains an address. A resource's target with no module keys means every instance."""
+    """Whether any of the targets contains an address."""
     resources = {each for each in targets if each.resource}
     modules = {each.module for each in targets if not each.resource}
 
     def matches(address: InstanceAddress) -> bool:
         module, resource = address.module, address.resource
         if Target(module, resource, address.key) in resources or Target(module, resource) in resources:
-            return True
-        if module and Target(tuple([(name, None) for name, _ in module]), resource) in resources:
             return True
         for depth, (name, key) in enumerate(module if modules else ()):
             if (*module[:depth], (name, key)) in modules or (*module[:depth], (name, None)) in modules:
@@ -46,7 +44,11 @@ class Selection:
             for node in graph.resources.values()
             if any(names_block(each, node.address) for each in targets or excludes)
         }
-        self.nodes = self._all_but(excludes) if not targets else self._targeted()
+        if self.is_whole:
+            # Providers and the results of calls are wanted only for the sake of something else.
+            self.nodes = ancestors(node for node in graph.nodes if node.kind not in ("provider", "result"))
+        else:
+            self.nodes = self._with_outputs(ancestors(self._not_excluded(excludes) if excludes else self._named))
 
     def includes(self, address: InstanceAddress) -> bool:
         if self.is_whole:
@@ -61,29 +63,16 @@ class Selection:
         blocks = [self.graph.providers.get(ProviderAddress(each.source, each.path, each.alias)) for each in used]
         return ancestors([*self.nodes, *filter(None, blocks)])
 
-    def _targeted(self) -> set[Node]:
-        nodes = ancestors(self._named)
+    def _not_excluded(self, excludes: Sequence[Target]) -> set[Node]:
+        """What uses a resource is left out even if only one instance of that resource is."""
+        keyless = [each for each in excludes if each.key is None and all(key is None for _, key in each.module)]
+        wholly = (node for node in self._named if any(names_block(each, node.address) for each in keyless))
+        users = (node for node in self.graph.nodes if any(edge.node in self._named for edge in node.needs))
+        return {*self.graph.resources.values()} - self.graph.descendants([*wholly, *users])
+
+    def _with_outputs(self, nodes: set[Node]) -> set[Node]:
+        """A root output is planned if it uses resources, and all of them are."""
         unselected = self.graph.descendants(each for each in self.graph.resources.values() if each not in nodes)
         affected = self.graph.descendants(each for each in self.graph.resources.values() if each in nodes)
         outputs = (each for each in self.graph.named[()].values() if each.kind == "output")
         return ancestors([*nodes, *(each for each in outputs if each in affected and each not in unselected)])
-
-    def _all_but(self, excludes: Sequence[Target]) -> set[Node]:
-        left_out: set[Node] = set()
-        if excludes:
-            keyless = [each for each in excludes if each.key is None and all(key is None for _, key in each.module)]
-            left_out = {node for node in self._named if any(names_block(each, node.address) for each in keyless)}
-            # An excluded module instance leaves the other instances of that module alone.
-            spared = {node for node in self.graph.nodes if _inside_excluded_instance(node, excludes)}
-            users = (node for node in self.graph.nodes if any(edge.node in self._named for edge in node.needs))
-            left_out = self.graph.descendants([*left_out, *(node for node in users if node not in spared)])
-        # Providers and the results of calls are wanted only for the sake of something else.
-        return ancestors(
-            node for node in self.graph.nodes if node.kind not in ("provider", "result") and node not in left_out
-        )
-
-
-def _inside_excluded_instance(node: Node, excludes: Sequence[Target]) -> bool:
-    if isinstance(node, ResourceNode):
-        return any(not each.resource and names_block(each, node.address) for each in excludes)
-    return any(not each.resource and node.path[: len(each.module)] == path_of(each.module) for each in excludes)

@@ -6,16 +6,17 @@ from msgspec.structs import replace
 
 from engine.config.model import ResourceBlock
 from engine.plan import Action, Change
-from engine.planning.ignore_changes import restore_ignored, with_ignored
+from engine.planning.ignore_changes import restore_ignored, sensitive_paths, with_ignored
 from engine.stored import with_marks_of
 from engine.walk.instance import Instance
 from language.diagnostics import EngineError, error
-from language.values.marks import marked_paths, strip
+from language.values.marks import mark_paths, marked_paths, strip
 from language.values.model import EPHEMERAL, SENSITIVE, Null, Path, Value, is_known, same, traits
 from language.values.operations import at_path
-from providers.changes import null_write_only, plan_faults, proposed_new, write_only_paths
+from providers.changes import mark_sensitive, null_write_only, plan_faults, proposed_new, write_only_paths
 from providers.contract import Planned, Remote
 
+_IN_PLACE = ("no-op", "update")
 _CANNOT_UPDATE = "replace_because_cannot_update"
 
 
@@ -82,7 +83,7 @@ def diff(
             action, forced = "create-then-delete" if late else "delete-then-create", forced or _CANNOT_UPDATE
             instance.replaces, instance.create_before_destroy = prior.value, late
             planned, _ = plan_object(instance, block, absent, bare)
-    after = with_marks_of(planned.remote.value, null_write_only(schema.block, config), schema)
+    after = marked_object(instance, block, planned.remote.value, config, before if action in _IN_PLACE else None)
     if action == "no-op" and not same_marks(before, after):
         action = "update"
     return Change(
@@ -101,6 +102,14 @@ def diff(
         after_identity=planned.remote.identity,
         validated=is_known(config) and not traits(config) & EPHEMERAL,
     )
+
+
+def marked_object(instance: Instance, block: ResourceBlock, value: Value, config: Value, before: Value | None) -> Value:
+    """A planned or applied object, with its marks. `before` is given for one that changes in place."""
+    config = null_write_only(instance.schema.block, config)
+    if before is None or not (block.ignore_changes or block.ignore_all_changes):
+        return with_marks_of(value, config, instance.schema)
+    return mark_sensitive(instance.schema.block, mark_paths(value, sensitive_paths(block, before, config), SENSITIVE))
 
 
 def same_marks(first: Value, second: Value) -> bool:

@@ -6,8 +6,8 @@ from functools import partial
 
 from engine.config.model import ResourceBlock
 from language.diagnostics import error, suggest
-from language.values.marks import map_items
-from language.values.model import Keyed, List, Map, Null, Object, Path, Tuple, Value, type_of
+from language.values.marks import map_items, marked_paths
+from language.values.model import SENSITIVE, Keyed, List, Map, Null, Object, Path, Tuple, Value, type_of
 from language.values.operations import at_path
 from language.values.types import DYNAMIC, ListType, MapType, ObjectType, Type
 from providers.changes.objects import map_objects
@@ -48,14 +48,8 @@ def _restored(prior: Value, value: Value, path: Path) -> Value:
     if not path:
         return prior
     step, rest = path[0], path[1:]
-    # The key of a map may have been added or removed.
-    if not rest and isinstance(step, str) and isinstance(type_ := type_of(value), MapType):
-        if not isinstance(value, Map | Null) or not isinstance(prior, Map | Null) or type_of(prior) is not type_:
-            return value
-        items = {key: item for key, item in value.items.items() if key != step} if isinstance(value, Map) else {}
-        if isinstance(prior, Map) and step in prior.items:
-            items[step] = prior.items[step]
-        return Map(type_.element, items) if items or isinstance(value, Map) else value
+    if not rest and isinstance(step, str) and (isinstance(value, Keyed) or isinstance(prior, Keyed)):
+        return _with_key_of(prior, value, step)
     before = at_path(prior, (step,))
     if before is None or not isinstance(value, Keyed | List | Tuple):
         return value
@@ -65,6 +59,31 @@ def _restored(prior: Value, value: Value, path: Path) -> Value:
     if isinstance(value, List | Map) and (item := at_path(changed, (key,))) is not None:
         return changed if type_of(item) is value.element else value
     return changed
+
+
+def _with_key_of(prior: Value, value: Value, key: str) -> Value:
+    """The key may have been added or removed, and the whole map with it."""
+    model = value if isinstance(value, Keyed) else prior
+    if not isinstance(value, Keyed | Null):
+        return value
+    items = {name: item for name, item in value.items.items() if name != key} if isinstance(value, Keyed) else {}
+    if isinstance(prior, Keyed) and key in prior.items:
+        items[key] = prior.items[key]
+    if not items and isinstance(value, Null):
+        return value
+    if isinstance(model, Map) and all(type_of(each) is model.element for each in items.values()):
+        return Map(model.element, items)
+    return Object(items)
+
+
+def sensitive_paths(resource: ResourceBlock, before: Value, config: Value) -> list[Path]:
+    """Where an existing object is sensitive: as configured, except that what is ignored stays as it was."""
+
+    def is_ignored(path: Path) -> bool:
+        return resource.ignore_all_changes or any(path[: len(each)] == each for each, _ in resource.ignore_changes)
+
+    kept = [path for path in marked_paths(before, SENSITIVE) if is_ignored(path)]
+    return kept + [path for path in marked_paths(config, SENSITIVE) if not is_ignored(path)]
 
 
 def _configurable(block: Block, value: Value) -> Value:

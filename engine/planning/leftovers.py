@@ -74,7 +74,8 @@ def _decide(planner: Planner, instance: Instance, prior: Prior) -> Steps[None]:
     address = instance.address
     reason = "" if address.deposed or planner.options.mode == "destroy" else _reason(planner, instance)
     removal = None if instance.node else removal_of(planner.graph.configuration, address.config)
-    if removal and not removal[1].destroy:
+    # As in both references, a destroy takes even what a `removed` block would have had forgotten.
+    if removal and not removal[1].destroy and planner.options.mode == "normal":
         schema = instance.schema
         change = Change(address, instance.connection.address, schema, "forget", prior.marked, Null(schema.block.type))
         change.reason = reason
@@ -82,7 +83,8 @@ def _decide(planner: Planner, instance: Instance, prior: Prior) -> Steps[None]:
         change = yield from instance.ask(
             partial(plan_delete, instance, prior.remote, prior.marked, reason), instance.inline
         )
-    change.previous_address = planner.origins.get(address)
+    if planner.options.mode != "destroy":
+        change.previous_address = planner.origins.get(address)
     planner.changes[address] = change
     if instance.node and instance.node.create_before_destroy and prior.stored:
         planner.state.objects[address] = replace(prior.stored, create_before_destroy=True)

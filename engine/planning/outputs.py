@@ -31,9 +31,10 @@ def plan_outputs(planner: Planner, stored: Mapping[str, StoredOutput]) -> list[O
         elif value is not None and is_known(value):
             refreshed[name] = StoredOutput(value, output.sensitive)
         if planner.options.mode == "destroy":
-            if (planned or whole) and (old := refreshed.get(name)):
+            if whole and old:
+                old = refreshed.get(name, old)
                 changes.append(OutputChange(name, "delete", old.value, NULL, old.sensitive, old.sensitive))
-        elif value is not None and (is_known(value) or planner.options.mode == "normal"):
+        elif value is not None:
             action: OutputAction
             if old is None:
                 action = "no-op" if isinstance(value, Null) else "create"

@@ -12,7 +12,7 @@ from engine.config.model import Import
 from engine.graph.dependencies import stored_dependencies
 from engine.graph.model import Node, ProviderNode, ResourceNode, ancestors
 from engine.graph.selection import Selection
-from engine.plan import Change, Deferral, Importing, PlanOptions
+from engine.plan import Change, Deferral, DeferralReason, Importing, PlanOptions
 from engine.planning import refresh
 from engine.planning.diff import diff
 from engine.planning.imports import requested
@@ -28,10 +28,11 @@ from engine.walk.repetition import Symbols
 from engine.walk.run import Run, now
 from engine.walk.scheduler import Steps, Task
 from language.addresses import ConfigAddress, InstanceAddress, Target
-from language.diagnostics import EngineError, error
+from language.diagnostics import EngineError, Span, error
 from language.values.marks import strip
 from language.values.model import Null, Unknown, Value, is_known
 from providers.changes import planned_data
+from providers.contract import NotYet
 from state.snapshot import Intent, Snapshot, StoredObject
 
 
@@ -65,11 +66,13 @@ class Planner(StateWalk):
         self.dependencies = stored_dependencies(run.graph)
         self._pending = PendingChanges(run.graph, filter(selection.includes, state.objects))
         self._settled = settled
-        self._triggers = Triggers(settled.values())
+        self._changing: set[Node] = set()
+        self._triggers = Triggers(settled.values(), state.objects)
         self._to_replace = set(options.replace)
         # The interrupted creates that a provider has been asked about.
         self.investigated: set[InstanceAddress] = set()
         self._tracked: dict[str, dict[str, InstanceAddress]] = {}
+        self.omits_absent = options.mode == "refresh-only" or (options.mode == "normal" and not selection.is_whole)
         if options.mode != "normal":
             self.checks.relax("skip" if options.mode == "destroy" else "warn")
 
@@ -127,11 +130,14 @@ class Planner(StateWalk):
         return self.check_after((yield from self.value_in_state(node, address)), frame, node, address, symbols)
 
     def defer(self, instance: Instance, task: Task) -> Value:
-        address, provider = instance.address, instance.connection.address
+        provider = instance.connection.address
         explanation = f"the configuration of its provider, {provider.source.type}, is not known yet"
-        target = Target(address.module, address.resource, address.key)
         span = self.graph.providers[replace(provider, key=None)].span
-        self.deferrals.append(Deferral(target, "provider_config_unknown", explanation, span))
+        return self._postpone(instance, task, "provider_config_unknown", explanation, span)
+
+    def _postpone(self, instance: Instance, task: Task, reason: DeferralReason, why: str, span: Span | None) -> Value:
+        address = instance.address
+        self.deferrals.append(Deferral(Target(address.module, address.resource, address.key), reason, why, span))
         task.deferred = True
         return Unknown(instance.schema.block.type)
 
@@ -187,10 +193,14 @@ class Planner(StateWalk):
         try:
             work = partial(self._refresh_and_diff, instance, node, config, importing, forced)
             prior, change = yield from instance.ask(work, instance.inline)
-        except EngineError:
-            if connection.can_read:
+        except EngineError as failure:
+            if not connection.can_read:
+                return self.defer(instance, task)
+            if not isinstance(failure, NotYet) or self._changing.isdisjoint(ancestors([node]) - {node}):
                 raise
-            return self.defer(instance, task)
+            return self._postpone(
+                instance, task, "absent_prereq", "something that it needs doesn't exist yet", node.span
+            )
         change.importing, change.previous_address = importing, self.origins.get(address)
         change.triggered_by = trigger if prior.stored else None
         if prior.stored:
@@ -198,6 +208,8 @@ class Planner(StateWalk):
         self.keep(address, prior)
         self.changes[address] = change
         self._triggers.note(change)
+        if change.action != "no-op":
+            self._changing.add(node)
         self._pending.note(address, change.action != "no-op")
         return self.check_after(change.after, frame, node, address, symbols)
 
@@ -264,6 +276,7 @@ class Surveyor(Planner):
         options = PlanOptions(mode="refresh-only", refresh=False)
         super().__init__(run, options, Selection(run.graph), ancestors(wanted), state, {}, {}, now())
         self.checks.relax("skip")
+        self.omits_absent = False
 
     def survey(self) -> None:
         with self.leasing():

@@ -64,8 +64,10 @@ def make_plan(run: Run, options: PlanOptions, stored: Snapshot, settled: Mapping
     plan.drift = sorted([*planner.drift, *_moves_alone(planner)], key=_by_address)
     plan.outputs = plan_outputs(planner, stored.outputs)
     plan.deferred = sorted(_deferrals(planner, doomed), key=lambda each: str(each.address))
-    complete = selection.is_whole and not planner.deferrals and options.mode != "destroy"
+    complete = selection.is_whole and not planner.deferrals
     plan.checks = planner.checks.results(graph.nodes, lambda _: complete)
+    if options.mode == "destroy":
+        plan.checks, plan.drift = [replace(each, instances=None) for each in plan.checks], []
     plan.schemas = schemas_of(run, state)
     postpone_deletes(plan)
     check_protection(plan)

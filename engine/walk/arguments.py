@@ -12,16 +12,20 @@ from engine.walk.frame import Frame
 from engine.walk.instance import Instance
 from engine.walk.repetition import Symbols
 from engine.walk.run import Run
-from language.diagnostics import Diagnostic, EngineError, error
+from language.diagnostics import EngineError, error
 from language.values.marks import marked_paths
 from language.values.model import EPHEMERAL, Value, traits
 from providers.changes import empty_object, null_write_only
 
 
 def provider_config(run: Run, node: ProviderNode, frame: Frame, symbols: Symbols) -> Value:
-    schema = run.pool.any_of(node.address.source).schema().provider
+    provider = run.pool.any_of(node.address.source)
+    schema = provider.schema().provider
     if isinstance(node.declaration, ProviderBlock):
-        return decode(node.declaration.body, schema, frame, symbols)
+        try:
+            return decode(node.declaration.body, schema, frame, symbols)
+        except EngineError as failure:
+            raise _with_hint(failure, provider.explain_unsupported("managed", "")) from None
     if required := [name for name, attribute in schema.attributes.items() if attribute.required]:
         detail = f"{node.address.source} needs a provider block that sets {', '.join(required)}."
         raise error("Missing provider configuration", detail)
@@ -33,8 +37,7 @@ def resource_config(instance: Instance, node: ResourceNode, frame: Frame, symbol
     try:
         config = decode(body, block, frame, symbols)
     except EngineError as failure:
-        hint = instance.provider.explain_unsupported(mode, instance.type)
-        raise EngineError(*(_with_hint(each, hint) for each in failure.diagnostics)) from None
+        raise _with_hint(failure, instance.provider.explain_unsupported(mode, instance.type)) from None
     if traits(config) & EPHEMERAL and mode != "ephemeral":
         detail = "This argument is stored in the state. Only a write-only argument may take an ephemeral value."
         for path in marked_paths(null_write_only(block, config), EPHEMERAL):
@@ -43,7 +46,11 @@ def resource_config(instance: Instance, node: ResourceNode, frame: Frame, symbol
     return config
 
 
-def _with_hint(diagnostic: Diagnostic, hint: str) -> Diagnostic:
-    if hint and diagnostic.summary in ("Unsupported argument", "Unsupported block type"):
-        return replace(diagnostic, detail=f"{diagnostic.detail} {hint}")
-    return diagnostic
+def _with_hint(failure: EngineError, hint: str) -> EngineError:
+    unsupported = ("Unsupported argument", "Unsupported block type") if hint else ()
+    return EngineError(
+        *(
+            replace(each, detail=f"{each.detail} {hint}") if each.summary in unsupported else each
+            for each in failure.diagnostics
+        )
+    )

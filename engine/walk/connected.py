@@ -24,7 +24,7 @@ from engine.walk.scheduler import Steps, Task
 from engine.walk.walk import Walk
 from language.addresses import BUILTIN_PROVIDER, InstanceAddress, Key, ProviderAddress
 from language.diagnostics import EngineError, error, suggest
-from language.evaluator import evaluate
+from language.evaluator import ConstantScope, evaluate
 from language.values.convert import convert
 from language.values.marks import mark, strip, unmark
 from language.values.model import EPHEMERAL, NULL, Null, Unknown, Value, is_known
@@ -77,7 +77,7 @@ class ConnectedWalk(Walk):
         if body := frame.names.module.provider_meta.get(node.block.provider.name.name):
             if not (block := connection.provider.schema().meta):
                 raise error("Unsupported provider_meta", f"{connection.address.source} takes none.", body.span)
-            meta = strip(decode(body, block, frame, NO_SYMBOLS))
+            meta = strip(decode(body, block, ConstantScope(), NO_SYMBOLS))
         return Instance(self.scheduler, address, node, connection, self.run.schema_of(node), meta)
 
     def provider_node(self, address: InstanceAddress, stored: ProviderAddress) -> ProviderNode:

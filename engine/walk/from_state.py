@@ -12,7 +12,7 @@ from engine.stored import stored_value, with_stored_marks
 from engine.walk.connected import ConnectedWalk
 from engine.walk.frame import Frame
 from engine.walk.instance import Report
-from engine.walk.repetition import Symbols
+from engine.walk.repetition import Symbols, assemble
 from engine.walk.run import Run, now
 from engine.walk.scheduler import Steps, Task
 from language.addresses import InstanceAddress
@@ -26,6 +26,16 @@ class StateWalk(ConnectedWalk):
     ) -> None:
         super().__init__(run, selected, timestamp, applying)
         self.state = state
+        # Whether instances that neither exist nor are planned are left out of a resource's value, or are unknown.
+        self.omits_absent = False
+
+    def assemble(self, frame: Frame, node: ResourceNode) -> None:
+        instances = frame.instances.get(node)
+        if not instances or not self.omits_absent:
+            super().assemble(frame, node)
+        elif existing := [key for key, value in instances.items() if not isinstance(value, Unknown)]:
+            kept = range(existing[-1] + 1) if isinstance(existing[-1], int) else existing
+            frame.values[node] = assemble(node.block.repetition, {key: instances[key] for key in kept})
 
     def visit_instance(
         self, frame: Frame, node: ResourceNode, address: InstanceAddress, symbols: Symbols, task: Task

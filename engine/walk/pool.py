@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from engine.catalog import Catalog
 from language.addresses import BUILTIN_PROVIDER, Mode, ProviderAddress, ProviderSource
-from language.diagnostics import error, suggest
-from language.functions import Function, Parameter, lookup
+from language.diagnostics import EngineError, error, suggest
+from language.functions import ArgumentError, Function, Parameter, lookup
 from language.values.model import Unknown, Value, is_known, same
 from providers.contract import Provider
 from providers.schema import Parameter as SchemaParameter
@@ -105,7 +105,13 @@ def _function(name: str, signature: Signature, call: Callable[[list[Value]], Val
         for index, argument in enumerate(arguments):
             if not declared.parameter(index).allow_unknown and not is_known(argument):
                 return Unknown(signature.returns)
-        return call(list(arguments))
+        try:
+            return call(list(arguments))
+        except EngineError as failure:
+            fault = failure.diagnostics[0]
+            if fault.path and isinstance(position := fault.path[0], int):
+                raise ArgumentError(position, fault.detail) from None
+            raise
 
     variadic = parameter(signature.variadic) if signature.variadic else None
     declared: Function = Function(
