@@ -11,7 +11,7 @@ from engine.install.hashes import as_hex
 from engine.install.hosts import canonical, short_name
 from engine.install.installed import check_pin, executable_in, locked_source, package_folder, verified_hash
 from engine.install.lockfile import NAME, Lock, read_locks
-from engine.install.needs import Need
+from engine.install.needs import Need, publisher_hint
 from engine.install.settings import load_settings
 from language.addresses import ProviderSource
 from language.diagnostics import Diagnostic, EngineError, error, warning
@@ -67,7 +67,10 @@ class Launcher:
         if self._sandbox and short_name(source) not in SANDBOX_SAFE:
             safe = ", ".join(name.partition("/")[2] for name in SANDBOX_SAFE)
             detail = f"The plugin {short_name(source)} could change real things, so -sandbox doesn't run it."
-            raise error("Plugin refused in the sandbox", f"{detail} It runs the built-in drivers, and {safe}.")
+            raise error(
+                "Plugin refused in the sandbox",
+                f"{detail} It runs the built-in drivers, and {safe}.{publisher_hint(source)}",
+            )
         if os.environ.get("TF_REATTACH_PROVIDERS"):
             raise error(
                 "TF_REATTACH_PROVIDERS is not supported", "Unset it, and use dev_overrides to run a local build."
@@ -84,7 +87,7 @@ class Launcher:
         name = locked_source(self._root, need.source, self._locks)
         if name is None:
             detail = f'{NAME} has no version of the plugin {short_name(need.source)}. Run "engine init" to install it.'
-            raise error("Provider not installed", detail)
+            raise error("Provider not installed", detail + publisher_hint(need.source))
         lock = self._locks[name]
         check_pin(need, lock.version)
         package = package_folder(self._root, name, lock.version)

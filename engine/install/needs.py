@@ -12,7 +12,7 @@ from engine.config.model import Configuration
 from engine.config.versions import Constraints, parse_constraints
 from engine.install.hosts import canonical, short_name
 from language.addresses import BUILTIN_PROVIDER, Mode, ProviderSource
-from providers.driver.registry import create_driver, has_driver
+from providers.driver.registry import create_driver, driver_names, has_driver
 from state.snapshot import Snapshot
 
 
@@ -69,6 +69,16 @@ def service_of(need: Need) -> Service:
     known = create_driver(need.source).schema().types
     others = {(mode, name) for mode, name in need.types if name not in known[mode]}
     return Service(_names(need.types - others), _names(others), True, bool(others) or need.calls_functions)
+
+
+def publisher_hint(source: ProviderSource) -> str:
+    """A sentence for a provider that may only be under `hashicorp` because no module says otherwise."""
+    if source.namespace != "hashicorp":
+        return ""
+    for name in driver_names():
+        if name.endswith(f"/{source.type}") and name != short_name(source):
+            return f' Did you mean "{name}"? Give that as its source in the required_providers of each module.'
+    return ""
 
 
 def _is_handed_over(source: ProviderSource) -> bool:

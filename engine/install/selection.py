@@ -12,7 +12,7 @@ from engine.install.hashes import archive_hash, folder_hash
 from engine.install.hosts import OPEN_REGISTRY, at_host, canonical_host, short_name, spellings
 from engine.install.installed import check_pin, executable_in
 from engine.install.lockfile import NAME, Lock
-from engine.install.needs import Need
+from engine.install.needs import Need, publisher_hint
 from engine.install.origins import FolderMirror, Origin, Package
 from engine.install.session import Session
 from engine.install.settings import Method, plugin_folders
@@ -142,9 +142,7 @@ def _unavailable(source: ProviderSource, wanted: str, places: Sequence[str], off
     if not places:
         detail = f"No method in the CLI configuration's provider_installation block includes {name}."
     elif not offered:
-        detail = f"{source} is not in {' or '.join(places)}."
-        if source.namespace == "hashicorp":
-            detail += " If it has another publisher, give its source in the required_providers of each module."
+        detail = f"{source} is not in {' or '.join(places)}.{publisher_hint(source)}"
     else:
         newest = ", ".join(map(str, sorted(offered)[-5:]))
         detail = (

@@ -6,7 +6,8 @@ import os
 import socket
 import time
 from binascii import a2b_base64
-from contextlib import suppress
+from contextlib import closing, suppress
+from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 # Nobody answers the pings on an idle connection, so in time the plugin would drop it.
 _IDLE_SECONDS = 600
 _SHUTDOWN_SECONDS = 2
+# A new connection costs as much as ten quick calls, so a call waits this many seconds for one to come free.
+_PATIENCE = 0.02
 
 
 class Unanswered(EngineError):
@@ -55,7 +58,8 @@ class Channel:
         self._process = Process(source, executable, folder, certificate)
         self._greeting = Lock()
         self._greeted: _Endpoint | EngineError | None = None
-        self._idle: list[Connection] = []
+        self._idle: SimpleQueue[Connection] = SimpleQueue()
+        self._connected = False
         self._closed = False
 
     @property
@@ -65,7 +69,7 @@ class Channel:
     def connect(self) -> None:
         """Have a connection ready for the first call."""
         with suppress(OSError):
-            self._idle.append(self._take(self._endpoint()))
+            self._idle.put(self._take(self._endpoint()))
 
     def call(self, method: Method, request: bytes) -> bytes:
         endpoint = self._endpoint()
@@ -83,7 +87,7 @@ class Channel:
             connection.close()
             self._drop_idle()
             raise Unanswered(*self._crash(f"It ended without answering {method.name}.").diagnostics) from None
-        self._idle.append(connection)
+        self._idle.put(connection)
         return answer
 
     def stop(self) -> None:
@@ -97,10 +101,10 @@ class Channel:
         if self._closed:
             return
         self._closed = True
-        if told := bool(self._idle):
+        if told := not self._idle.empty():
             # The plugin may exit before it answers.
-            with suppress(OSError, StatusError):
-                self._idle[-1].limit(_SHUTDOWN_SECONDS).call(messages.SHUTDOWN_PATH, b"")
+            with suppress(OSError, StatusError, Empty), closing(self._idle.get_nowait()) as connection:
+                connection.limit(_SHUTDOWN_SECONDS).call(messages.SHUTDOWN_PATH, b"")
         self._drop_idle()
         self._process.end(patient=told)
 
@@ -162,21 +166,23 @@ class Channel:
     def _secured(self, endpoint: _Endpoint) -> ssl.SSLSocket:
         with socket.socket(socket.AF_UNIX if isinstance(endpoint.address, str) else socket.AF_INET) as plain:
             plain.connect(endpoint.address)
-            return endpoint.context.wrap_socket(plain, server_hostname="localhost", session=endpoint.session)
+            # As bytes, the name needs no IDNA tables.
+            return endpoint.context.wrap_socket(plain, server_hostname=b"localhost", session=endpoint.session)
 
     def _take(self, endpoint: _Endpoint) -> Connection:
-        with suppress(IndexError):
-            while time.monotonic() - (connection := self._idle.pop()).last_used > _IDLE_SECONDS:
+        with suppress(Empty):
+            while True:
+                connection = self._idle.get(timeout=_PATIENCE if self._connected else 0)
+                if time.monotonic() - connection.last_used < _IDLE_SECONDS and not self._process.has_exited():
+                    return connection
                 connection.close()
-            if not self._process.has_exited():
-                return connection
-            connection.close()
+        self._connected = True
         return Connection(self._secured(endpoint))
 
     def _drop_idle(self) -> None:
-        with suppress(IndexError):
+        with suppress(Empty):
             while True:
-                self._idle.pop().close()
+                self._idle.get_nowait().close()
 
     def _crash(self, detail: str) -> EngineError:
         return self._process.failure(f"The plugin {self._source} crashed", detail)

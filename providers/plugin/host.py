@@ -11,7 +11,7 @@ from threading import Lock, RLock, Thread
 import msgspec
 
 from language.addresses import ProviderSource
-from language.diagnostics import EngineError
+from language.diagnostics import EngineError, error
 from providers.contract import Call
 from providers.plugin import cache, messages
 from providers.plugin.answers import checked
@@ -37,6 +37,7 @@ class Plugin:
         self._unconfigured: Channel | None = None
         self._asked: set[Channel] = set()
         self._description: Description | None = None
+        self._closed = False
         self._starting = Lock()
         self._describing = RLock()
 
@@ -77,11 +78,13 @@ class Plugin:
 
     def close(self) -> None:
         with self._starting:
-            channels, self._channels, self._unconfigured = self._channels, [], None
+            channels, self._channels, self._unconfigured, self._closed = self._channels, [], None, True
         for channel in channels:
             channel.close()
 
     def _launch(self) -> Channel:
+        if self._closed:
+            raise error(f"The plugin {self.source} has been closed")
         self._channels.append(Channel(self.source, self._executable, self._folder))
         return self._channels[-1]
 

@@ -19,10 +19,11 @@ _START_SECONDS = 60
 _EXIT_SECONDS = 2
 _KEPT_BYTES = 1 << 20
 _SHOWN_LINES = 30
+_SMALL_PLUGIN_BYTES = 64 << 20
 # Debug lines say nothing about a crash, and may quote secrets.
 _CHATTER = r'"@level": ?"(?:trace|debug|info)"|\[(?:TRACE|DEBUG|INFO)\]'
-# The pipe closes when the engine dies, however it dies. A line on it means that the plugin has been dealt with.
-_GUARD = 'read _ || kill -s KILL -- "$1"; rm -rf -- "$2"'
+# The pipe closes when the engine dies, however it dies.
+_GUARD = 'read _; kill -s KILL -- "$1"; rm -rf -- "$2"'
 
 
 class Process:
@@ -42,7 +43,7 @@ class Process:
             self._plugin = subprocess.Popen(
                 [executable],
                 cwd=folder,
-                env=self._environment(certificate),
+                env=self._environment(executable, certificate),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -102,7 +103,12 @@ class Process:
         if patient:
             self._listener.join(_EXIT_SECONDS)
         self._plugin.kill()
-        self._guard.communicate(b"\n")
+        with suppress(OSError):
+            for name in os.listdir(self.private_folder):
+                os.unlink(os.path.join(self.private_folder, name))
+            os.rmdir(self.private_folder)
+        self._guard.kill()
+        self._guard.communicate()
         self._plugin.wait()
         assert self._plugin.stdout
         self._plugin.stdout.close()
@@ -114,11 +120,14 @@ class Process:
                 self.note(output)
         self._silent = True
 
-    def _environment(self, certificate: str) -> dict[str, str]:
+    def _environment(self, executable: str, certificate: str) -> dict[str, str]:
         # Unless told not to, a plugin spends two thirds of each call on a trace log.
         own_log = "PROVIDER_" + self._source.type.upper().replace("-", "_")
         level = os.environ["TF_LOG_PROVIDER"] if self._forward_logs else "off"
-        defaults = {f"TF_LOG_{name}": level for name in (*_SDK_LOGS, own_log)} | {"GOGC": "400"}
+        defaults = {f"TF_LOG_{name}": level for name in (*_SDK_LOGS, own_log)}
+        # A small plugin spends a fifth of each call collecting its tiny heap. A large one's mustn't grow fivefold.
+        if os.path.getsize(executable) < _SMALL_PLUGIN_BYTES:
+            defaults["GOGC"] = "400"
         return {
             **defaults,
             **os.environ,

@@ -176,3 +176,18 @@ def test_schemas_are_printed_as_terraform_prints_them(folder):
     assert folder.json("providers", "schema", "-json") == folder.json(
         "providers", "schema", "-json", tool=reference("terraform")
     )
+
+
+def test_a_drivers_provider_without_its_source_gets_a_hint(folder):
+    folder.write('resource "scaleway_vpc" "a" {}')
+    for words in ["init"], ["plan"], ["-sandbox", "plan"]:
+        assert '"scaleway/scaleway"?' in folder.run(*words, status=1).stderr
+
+
+def test_plugins_are_quiet_unless_their_log_is_asked_for(folder):
+    folder.write('resource "random_pet" "a" {}').run("init")
+    assert folder.run("plan").stderr == ""
+    folder.environment |= {"TF_LOG_PROVIDER": "trace", "TF_LOG_PATH": "log"}
+    folder.run("plan")
+    assert "PlanResourceChange" in (folder.path / "log").read_text()
+    assert (folder.path / "log").stat().st_mode & 0o777 == 0o600

@@ -2,11 +2,14 @@ import json
 import os
 import re
 import shutil
+import subprocess
+from contextlib import suppress
 
 import pytest
 
 from engine.install.installed import this_platform
 from engine.install.lockfile import NAME, read_locks
+from tests.support.folder import ENGINE
 from tests.support.registry import zipped
 from tests.support.tools import reference
 
@@ -242,3 +245,18 @@ def test_a_bad_lock_file_is_reported_and_kept(engine, folder, text):
     folder.write(text, NAME)
     assert f"on {NAME} line 1" in engine("init", status=1)
     assert (folder.path / NAME).read_text() == text
+
+
+def test_a_terminal_gets_a_bar_for_each_download(folder, registry, monkeypatch):
+    registry.publish("acme/a", "1.0.0"), registry.publish("acme/b", "1.0.0")
+    require(folder, a=f"{registry.host}/acme/a", b=f"{registry.host}/acme/b")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", "150")
+    ours, theirs = os.openpty()
+    shown = b""
+    with subprocess.Popen([ENGINE, "init"], stdout=theirs) as process, open(ours, "rb", 0) as screen, suppress(OSError):
+        os.close(theirs)
+        while more := screen.read(4096):
+            shown += more
+    assert process.returncode == 0
+    assert all(re.search(rf"acme/{name} v1.0.0 for {HERE} \S*━", shown.decode()) for name in "ab")
