@@ -110,12 +110,13 @@ def span_of_path(body: Body, path: Path) -> Span | None:
             return _span_of_item(attribute.expression, rest) or attribute.span
     else:
         blocks = [each for each in body.blocks if name == (each.labels[0] if _is_dynamic(each) else each.type)]
-    if not blocks:
+    # Like the references, blame the enclosing block for a fault in the list of blocks itself.
+    if not blocks or not rest:
         return None
     block = blocks[0]
-    if rest and (labelled := [each for each in blocks if each.labels == rest[:1] and not _is_dynamic(each)]):
+    if labelled := [each for each in blocks if each.labels == rest[:1] and not _is_dynamic(each)]:
         block, rest = labelled[0], rest[1:]
-    elif rest and not isinstance(rest[0], str):
+    elif not isinstance(rest[0], str):
         if isinstance(rest[0], int) and 0 <= rest[0] < len(blocks) and not any(map(_is_dynamic, blocks[: rest[0]])):
             block = blocks[rest[0]]
         elif len(blocks) > 1:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from engine.config.bodies import body_traversals
 from engine.config.content import OPEN, Content, Report, Shape
 from engine.config.meta import check_provider_name
 from engine.config.model import Module
 from engine.config.provider_blocks import read_requirements, version_constraint
+from engine.config.static import constant
 from engine.config.versions import OPENTOFU_VERSION, TERRAFORM_VERSION, parse_constraints, parse_version
 from language.diagnostics import error
 from language.syntax.nodes import Attribute, Block, Traversal
+from language.values.model import Null
 
 _SETTINGS = Shape(
     "required_version experiments language",
@@ -63,6 +66,8 @@ def _read_group(module: Module, group: list[Content], report: Report) -> None:
                     module.encryption = block
                 else:
                     report.attempt(check_provider_name, block.labels[0], block.span)
+                    for used in body_traversals(block.body):
+                        report.attempt(constant, used)
                     module.provider_meta[block.labels[0]] = block.body
 
 
@@ -75,6 +80,8 @@ def _check_edition(content: Content) -> None:
 
 
 def _check_version(attribute: Attribute) -> None:
+    if isinstance(constant(attribute.expression), Null):
+        return
     text = version_constraint(attribute.expression)
     constraints = parse_constraints(text, for_provider=False)
     if not constraints.bounds:
