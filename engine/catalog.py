@@ -44,7 +44,7 @@ class Catalog:
             if known := self._needs.get(canonical(need.source)):
                 need.types |= known.types
             self._needs[canonical(need.source)] = need
-            if (need.types or need.calls_functions) and service_of(need).wants_plugin:
+            if need.is_used and service_of(need).wants_plugin:
                 self._launcher.start(need)
 
     def create(self, source: ProviderSource) -> Provider:
@@ -72,7 +72,8 @@ class Catalog:
 
     def selections(self) -> dict[str, str]:
         """The version of each plugin in use, by source. A saved plan is only good for the same ones."""
-        return self._launcher.selections if "_launcher" in vars(self) else {}
+        versions = self._launcher.versions if "_launcher" in vars(self) else {}
+        return {str(source): versions[source] for source in versions}
 
     def close(self) -> None:
         for provider in self._created:

@@ -30,7 +30,7 @@ class Launcher:
         self._sandbox = sandbox
         self._warn = warn
         self._plugins: dict[ProviderSource, Plugin] = {}
-        self.selections: dict[str, str] = {}
+        self.versions: dict[ProviderSource, str] = {}
 
     def start(self, need: Need) -> None:
         with suppress(EngineError):
@@ -60,7 +60,7 @@ class Launcher:
             package, digest, version = self._overridden(source) if source in self._overrides else self._installed(need)
             plugin = Plugin(source, executable_in(package, source), digest, self._folder)
             plugin.start()
-            self._plugins[source], self.selections[str(source)] = plugin, version
+            self._plugins[source], self.versions[source] = plugin, version
         return self._plugins[source]
 
     def _refuse_if_forbidden(self, source: ProviderSource) -> None:

@@ -25,6 +25,10 @@ class Need(Struct):
     calls_functions: bool = False
 
     @property
+    def is_used(self) -> bool:
+        return bool(self.types) or self.calls_functions
+
+    @property
     def allowed(self) -> Constraints:
         return parse_constraints(",".join(self.constraints))
 

@@ -191,3 +191,11 @@ def test_plugins_are_quiet_unless_their_log_is_asked_for(folder):
     folder.run("plan")
     assert "PlanResourceChange" in (folder.path / "log").read_text()
     assert (folder.path / "log").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_saved_plan_needs_the_plugin_that_made_it(folder, tmp_path):
+    things(folder, a="")
+    folder.run("plan", "-out=saved")
+    fake_plugin.write_package(tmp_path / "mirror" / fake_plugin.SOURCE / "2.0.0" / this_platform())
+    folder.run("init", "-upgrade", f"-plugin-dir={tmp_path / 'mirror'}")
+    assert "can't be applied" in folder.run("apply", "saved", status=1).stderr
