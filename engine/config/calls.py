@@ -54,7 +54,7 @@ def read_call(block: Block, report: Report) -> ModuleCall | None:
         call.source, call.version = content.text("source"), content.text("version") if version else ""
         check_source(call, version)
     else:
-        call.computed = (source, version)
+        call.source, call.computed = source.span.text, (source, version)
     return call
 
 

@@ -140,7 +140,7 @@ class ModuleCall(Declaration):
     depends_on: tuple[Traversal, ...] = ()
     # By the name inside the child. None where it isn't written, and default configurations are inherited.
     providers: dict[ProviderName, ProviderReference] | None = None
-    # The source and version where they use variables. A loaded configuration has their values above.
+    # The source and version where they use variables. `load` evaluates them; after `reload`, `source` is its text.
     computed: tuple[Expression, Expression | None] | None = None
     # Whether using the child's deprecated variables and outputs goes without a warning.
     ignore_deprecations: bool = False

@@ -28,6 +28,10 @@ _CHILDREN: dict[type[Expression], Callable[[Any], Sequence[Expression]]] = {
     nodes.Interpolation: lambda node: (node.inner,),
     nodes.TemplateFor: lambda node: (node.loop,),
 }
+# The second argument of `convert` is a type, whose keywords only look like references and calls.
+_EVALUATED = _CHILDREN | {
+    nodes.Call: lambda node: node.arguments[:1] if node.name in ("convert", "core::convert") else node.arguments
+}
 
 
 def as_traversal(expression: Expression) -> Expression:
@@ -77,7 +81,7 @@ def traversals(expression: Expression) -> list[Traversal]:
                 if part:
                     found += [each for each in traversals(part) if each.root not in (node.key_name, node.value_name)]
         elif type(node) is not Literal:
-            pending += reversed(_CHILDREN[type(node)](node))
+            pending += reversed(_EVALUATED[type(node)](node))
     return found
 
 
@@ -88,5 +92,5 @@ def calls(expression: Expression) -> list[Call]:
         node = pending.pop()
         if type(node) is Call:
             found.append(node)
-        pending += reversed(_CHILDREN[type(node)](node))
+        pending += reversed(_EVALUATED[type(node)](node))
     return found

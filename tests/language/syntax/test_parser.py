@@ -46,6 +46,12 @@ def test_references_leave_out_the_names_that_loops_bind():
     assert [each.name for each in calls(expression)] == ["g", "f"]
 
 
+def test_the_type_in_a_conversion_refers_to_nothing():
+    expression = parsed("convert(var.a, list(string))")
+    assert [each.span.text for each in traversals(expression)] == ["var.a"]
+    assert [each.name for each in calls(expression)] == ["convert"]
+
+
 LEVELS = {"||": 1, "&&": 2, "==": 3, "!=": 3, "<": 4, ">=": 4, "+": 5, "-": 5, "*": 6, "/": 6, "%": 6}
 TREES = st.recursive(st.just("a"), lambda inner: st.tuples(st.sampled_from(list(LEVELS)), inner, inner))
 
