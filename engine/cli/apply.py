@@ -26,8 +26,7 @@ def _apply_saved(invocation: Invocation, view: RunView, asked: PlanOptions) -> N
         plan = project.load_plan(invocation.operands[0])
         _refuse_other_options(invocation, asked, plan.options)
         view.secrets.learn_plan(plan)
-        if invocation.switch("json"):
-            view.plan(plan)
+        view.saved_plan(plan)
         applier = Applier(project, view)
         applier.apply(plan)
         applier.finish(asked.mode == "destroy")

@@ -17,6 +17,7 @@ _VERSION = ("-v", "-version", "--version")
 def main(arguments: Sequence[str]) -> int:
     terminal = Terminal(colour="-no-color" not in arguments)
     try:
+        _check_encoding(arguments)
         original_folder = _working_folder()
         words, sandbox = _take_global_options(arguments)
         name, words = _take_name(words)
@@ -55,6 +56,14 @@ def _take_global_options(arguments: Sequence[str]) -> tuple[list[str], bool]:
                 f"-{name} is not a global option. Only -chdir=DIR and -sandbox come before the command.",
             )
     return passed_on, sandbox
+
+
+def _check_encoding(arguments: Sequence[str]) -> None:
+    for position, word in enumerate(arguments, 1):
+        try:
+            word.encode()
+        except UnicodeEncodeError:
+            raise error("Invalid arguments", f"Argument {position} is not UTF-8.") from None
 
 
 def _working_folder() -> str:

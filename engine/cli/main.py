@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import gc
 import os
+import signal
 import sys
 from io import TextIOWrapper
+from typing import cast
 
 
 def run() -> None:
@@ -15,9 +17,13 @@ def run() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # Nearly all that a run makes lives to its end, so frequent collections would find nothing.
     gc.set_threshold(200_000, 100, 100)
-    for stream in sys.stdin, sys.stdout, sys.stderr:
-        if isinstance(stream, TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    for name, mode, encoding in ("stdin", "r", "utf-8-sig"), ("stdout", "w", "utf-8"), ("stderr", "w", "utf-8"):
+        # A stream that was closed gets a stand-in, or else the state file could be given its descriptor.
+        stream = cast(TextIOWrapper, getattr(sys, name) or open(os.devnull, mode))  # noqa: SIM115
+        stream.reconfigure(encoding=encoding, errors="replace")
+        setattr(sys, name, stream)
+    # Being told to end, as at a question, releases locks just as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     from engine.cli.dispatch import main
 
     # Freeing a large plan piece by piece takes longer than printing it. Every write is flushed as it is made.

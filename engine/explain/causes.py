@@ -16,7 +16,7 @@ from engine.plan import Change, Plan
 from engine.views.alignment import unchanged
 from language.addresses import InstanceAddress
 from language.diagnostics import Span
-from language.values.model import Keyed, List, Path, Tuple, Value, same
+from language.values.model import Keyed, List, Path, Tuple, Value, is_known, same
 
 # Enough to name every root in a summary, and few enough that merging them stays linear.
 _MOST_ROOTS = 5
@@ -88,8 +88,7 @@ class Causes:
             cause.predicate += " through replace_triggered_by"
             cause.because = [self._cause(self._changes[change.triggered_by])]
         elif change.action not in ("no-op", "create", "delete", "forget"):
-            masked = self._secrets.mask_change(change)
-            paths = [leaf for path in self._deciding_paths(change) for leaf in _narrowed(masked, path)]
+            paths = [leaf for path in self._deciding_paths(change) for leaf in self._narrowed(change, path)]
             cause.because = [self._cause(change, path) for path in paths]
 
     def _deciding_paths(self, change: Change) -> list[Path]:
@@ -108,6 +107,15 @@ class Causes:
             if self._is_written(change, path) or not (path[0] in members and members[str(path[0])].computed)
         ]
 
+    def _narrowed(self, change: Change, path: Path) -> list[Path]:
+        """The places within an argument that differ, where they are few enough to name."""
+        masked = self._secrets.mask_change(change)
+        places = _differences(shown_at(masked.before, path), shown_at(masked.after, path), path)
+        # What the provider will work out again is an effect of the change, not a cause.
+        edited = (each for each in places if self._is_written(change, each) or is_known(value_at(change.after, each)))
+        found = list(islice(edited, _MOST_ROOTS))
+        return found if 0 < len(found) < _MOST_ROOTS else [path]
+
     def _is_written(self, change: Change, path: Path) -> bool:
         node = self._plan.graph.resources.get(change.address.config)
         return node is not None and references_at(node.block.body, path) is not None
@@ -120,19 +128,13 @@ class Causes:
             origin, name = found
             is_edited = origin.action not in ("create", "read") and self._is_written(origin, (name,))
             cause.predicate = "changes"
-            paths = _narrowed(self._secrets.mask_change(origin), (name,)) if is_edited else [()]
+            paths = self._narrowed(origin, (name,)) if is_edited else [()]
             cause.because = [self._cause(origin, each) for each in paths]
             return
         cause.predicate = transition(self._secrets.mask_change(change), path)
         drift = self._drifted.get(change.address)
         if drift and not same(value_at(drift.before, path), value_at(drift.after, path)):
             cause.predicate += " (it was changed outside this configuration)"
-
-
-def _narrowed(masked: Change, path: Path) -> list[Path]:
-    """The places within an argument that differ, where they are few enough to name."""
-    found = list(islice(_differences(shown_at(masked.before, path), shown_at(masked.after, path), path), _MOST_ROOTS))
-    return found if 0 < len(found) < _MOST_ROOTS else [path]
 
 
 def _differences(before: Value | None, after: Value | None, path: Path) -> Iterator[Path]:

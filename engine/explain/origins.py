@@ -47,11 +47,13 @@ def references_at(body: Body, path: Path) -> list[Traversal] | None:
     if name in body.attributes:
         return list(traversals(body.attributes[name].expression))
     blocks = [each for each in body.blocks if name == (each.labels[0] if each.type == "dynamic" else each.type)]
-    found: list[Traversal] = []
+    written = []
     for block in blocks:
         whole = block.type == "dynamic" or block.labels or not rest
-        found += body_traversals(block.body) if whole else references_at(block.body, tuple(rest)) or ()
-    return found if blocks else None
+        found = list(body_traversals(block.body)) if whole else references_at(block.body, tuple(rest))
+        if found is not None:
+            written.append(found)
+    return [each for found in written for each in found] if written else None
 
 
 class Origins:

@@ -12,16 +12,24 @@ from engine.explain.wording import own_reason
 from engine.plan import REPLACEMENTS, Change, Plan
 from engine.views.literals import path_text
 from engine.views.progress import subject
-from language.addresses import InstanceAddress, Target, within
+from language.addresses import InstanceAddress, Target
 from language.values.model import Keyed, Unknown, same
 
 if TYPE_CHECKING:
     from engine.explain.causes import Cause
 
-# Up to this many objects are listed one by one. More are grouped by their block.
+# Up to this many objects are listed one by one. More are grouped by their block, or failing that, by their type.
 _FEW = 8
 _MOST_LINES = 10
 _MOST_DESTRUCTIVE_LINES = 25
+# These leave out the key or module that a change's own heading names, so that one line can stand for many.
+_SHARED_REASONS = {
+    "delete_because_count_index": "count is lower",
+    "delete_because_each_key": "for_each lacks the key",
+    "delete_because_no_module": "its module instance is gone",
+    "delete_because_no_resource_config": "its block is gone",
+    "delete_because_wrong_repetition": "the block is repeated in another way now",
+}
 
 
 class Line(Struct):
@@ -79,9 +87,8 @@ def summarize(plan: Plan, secrets: Secrets) -> Summary:
 
 
 def _because(change: Change, _: bool) -> str:
-    if change.reason == "delete_because_count_index" or change.reason == "delete_because_each_key":
-        return f"because {'count is lower' if 'count' in change.reason else 'for_each lacks the key'}"
-    return f"because {reason}" if (reason := own_reason(change)) else ""
+    reason = _SHARED_REASONS.get(change.reason) or own_reason(change)
+    return f"because {reason}" if reason else ""
 
 
 def _updated(change: Change, _: bool) -> str:
@@ -120,28 +127,34 @@ def _name(address: InstanceAddress, grouped: bool) -> str:
     """When grouped, each key is a star."""
     if not grouped:
         return subject(address)
-    module = ".".join([f"module.{name}{'' if key is None else '[*]'}" for name, key in address.module])
-    return within(module, f"{address.resource}{'' if address.key is None else '[*]'}")
+    module = "".join([f"module.{name}." if key is None else f"module.{name}[*]." for name, key in address.module])
+    return f"{module}{address.resource}{'' if address.key is None else '[*]'}"
 
 
 def _section(
     title: str, action: str, changes: Sequence[Change], remark: Callable[[Change, bool], str], secrets: Secrets
 ) -> Section:
+    most = _MOST_DESTRUCTIVE_LINES if action in ("delete", "replace") else _MOST_LINES
     grouped = len(changes) > _FEW
+    groups = _group(changes, lambda change: (_name(change.address, grouped), remark(change, grouped)))
+    if len(groups) > most:
+        groups = _group(changes, lambda change: (f"{change.address.resource.type}.*", ""))
+    lines = []
+    # What has a cost comes first, so that it is never among the lines left out.
+    for (name, text, costs), members in sorted(groups.items(), key=lambda group: not group[0][2])[:most]:
+        if len(members) == 1:
+            name, text = subject(members[0].address), remark(members[0], False)
+        lines.append(Line(name, text, [secrets.scrub(each) for each in costs], len(members)))
+    return Section(title, action, lines, len(changes) - sum(line.objects for line in lines))
+
+
+def _group(
+    changes: Sequence[Change], describe: Callable[[Change], tuple[str, str]]
+) -> dict[tuple[str, str, tuple[str, ...]], list[Change]]:
     groups: dict[tuple[str, str, tuple[str, ...]], list[Change]] = {}
     for change in changes:
-        key = _name(change.address, grouped), remark(change, grouped), tuple(change.consequences)
-        groups.setdefault(key, []).append(change)
-    # What has a cost comes first, so that it is never among the lines left out.
-    ordered = sorted(groups.items(), key=lambda group: not group[0][2])
-    most = _MOST_DESTRUCTIVE_LINES if action in ("delete", "replace") else _MOST_LINES
-    lines = [
-        Line(name, text, [secrets.scrub(each) for each in costs], len(members))
-        if len(members) > 1
-        else Line(subject(members[0].address), remark(members[0], False), [secrets.scrub(each) for each in costs])
-        for (name, text, costs), members in ordered[:most]
-    ]
-    return Section(title, action, lines, len(changes) - sum(line.objects for line in lines))
+        groups.setdefault((*describe(change), tuple(change.consequences)), []).append(change)
+    return groups
 
 
 def _replacements(plan: Plan, changes: Sequence[Change], secrets: Secrets) -> list[Section]:

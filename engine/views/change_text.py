@@ -54,6 +54,8 @@ class ChangeText:
     def planned(self, change: Change) -> str:
         """`change` must already be masked."""
         name = subject(change.address)
+        if change.action == "create" and not change.previous_address:
+            return self._titled(change, name, _HEADINGS["create"], [])
         heading = _HEADINGS.get(change.reason) or _HEADINGS[change.action]
         reason = "" if change.reason in _HEADINGS else own_reason(change)
         notes = [f"because {printable(reason)}"] if reason else []
@@ -82,7 +84,7 @@ class ChangeText:
     def _titled(self, change: Change, name: str, heading: str, notes: list[str]) -> str:
         resource = change.address.resource
         keyword = "resource" if resource.mode == "managed" else resource.mode
-        remarks = "".join([f"  # ({note})\n" for note in notes])
+        remarks = "".join([f"  # ({note})\n" for note in notes]) if notes else ""
         body = self._body(change)
         return (
             f"  {self.style(f'# {name}', 'bold')} {heading}\n{remarks}"

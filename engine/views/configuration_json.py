@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
+from engine.config.bodies import body_calls, body_traversals
+from engine.config.decode import decode
 from engine.config.model import Module, ModuleCall, Output, ProviderName, Repetition, ResourceBlock, Variable
 from engine.config.versions import parse_constraints
 from engine.graph.references import RESOURCE_PREFIXES
@@ -15,8 +17,10 @@ from engine.views.literals import scalar
 from language.addresses import ModulePath, path_text
 from language.diagnostics import EngineError
 from language.evaluator import Scope, evaluate
-from language.syntax.nodes import Body, Expression, Traversal
+from language.syntax.nodes import Body, Call, Expression, Traversal
 from language.syntax.references import calls, traversals
+from language.values.model import Value
+from language.values.operations import get_attribute
 from providers.schema import Block
 
 
@@ -47,9 +51,7 @@ class _Writer:
         self, path: ModulePath, module: Module, inherited: dict[ProviderName, str]
     ) -> dict[ProviderName, str]:
         used = {block.provider.name for block in module.resources.values()}
-        implied = {ProviderName(name) for name in module.requirements} - {
-            ProviderName(n.name) for n in module.providers
-        }
+        implied = {ProviderName(name) for name in module.requirements}
         keys = {}
         for name in {*module.providers, *((used | implied) - inherited.keys())}:
             requirement = module.requirements[name.name]
@@ -123,6 +125,9 @@ def _body(body: Body, block: Block | None) -> dict[str, Any]:
     for child in body.blocks:
         if child.type == "dynamic":
             continue
+        if block and child.type in block.attributes:
+            document[child.type] = document.get(child.type) or _blocks_as_attribute(body, child.type, block)
+            continue
         nested = block.blocks.get(child.type) if block else None
         inner = _body(child.body, nested.block if nested else None)
         if child.labels:
@@ -134,11 +139,26 @@ def _body(body: Body, block: Block | None) -> dict[str, Any]:
     return dict(sorted(document.items()))
 
 
+def _blocks_as_attribute(body: Body, name: str, block: Block) -> dict[str, Any]:
+    """The legacy SDK lets a list of objects be written as blocks. It is one expression all the same."""
+    part = Body(body.span, {}, tuple([each for each in body.blocks if each.type == name]))
+    schema = Block({name: block.attributes[name]})
+    return _described(
+        body_traversals(part), body_calls(part), lambda: get_attribute(decode(part, schema, Scope(), {}), name)
+    )
+
+
 def _expression(expression: Expression) -> dict[str, Any]:
-    found = list(traversals(expression))
-    if not found and not list(calls(expression)):
+    return _described(traversals(expression), calls(expression), lambda: evaluate(expression, Scope()))
+
+
+def _described(
+    references: Iterable[Traversal], functions: Iterable[Call], value: Callable[[], Value]
+) -> dict[str, Any]:
+    found = list(references)
+    if not found and not list(functions):
         with suppress(EngineError):
-            return {"constant_value": known_part(evaluate(expression, Scope()))}
+            return {"constant_value": known_part(value())}
     return without_empty(references=[text for traversal in found for text in _references(traversal)])
 
 
@@ -153,5 +173,8 @@ def _dependencies(depends_on: Iterable[Traversal]) -> list[str]:
 
 def _references(traversal: Traversal) -> list[str]:
     """A reference, then each shorter one down to the thing that it names."""
+    steps = traversal.steps
+    if traversal.root == "module" and len(steps) > 2 and not steps[1].is_attribute:
+        return [_spelled(traversal, length) for length in range(len(steps), 1, -1)]
     shortest = 0 if traversal.root == "self" else RESOURCE_PREFIXES.get(traversal.root, 1)
     return [_spelled(traversal, length) for length in range(len(traversal.steps), shortest - 1, -1)]

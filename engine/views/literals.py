@@ -13,6 +13,8 @@ from language.values.numbers import Real, to_string
 
 SENSITIVE_TEXT = "(sensitive value)"
 UNKNOWN_TEXT = "(known after apply)"
+# Deeper JSON is shown as the string that it is.
+_DEEPEST_JSON = 50
 
 
 def quoted(text: str) -> str:
@@ -70,6 +72,13 @@ def embedded_json(text: str) -> Value | None:
     if text[:1] not in ("{", "["):
         return None
     try:
-        return json_codec.from_plain(json_codec.loads(text))
-    except (EngineError, ValueError, RecursionError):
+        tree = json_codec.loads(text)
+    except (EngineError, RecursionError):
         return None
+    level = [tree]
+    for _ in range(_DEEPEST_JSON):
+        nested = [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]
+        if not nested:
+            return json_codec.from_plain(tree)
+        level = [item for items in nested for item in items]
+    return None

@@ -17,7 +17,7 @@ from language.diagnostics import error
 
 _LEVELS = {"ERROR": logging.ERROR, "WARN": logging.WARNING, "INFO": logging.INFO, "OFF": logging.CRITICAL + 1}
 # Other libraries' debug logs hold credentials and whole bodies, so they stay off.
-_LOGGERS = ("engine", "providers", "state", "httpx")
+_LOGGERS = ("engine", "providers", "state")
 
 
 class _Formatter(logging.Formatter):

@@ -60,6 +60,9 @@ class RunView(ABC):
     def plan(self, plan: Plan) -> None:
         """`secrets` must have learned the plan."""
 
+    def saved_plan(self, plan: Plan) -> None:  # noqa: B027
+        """A saved plan is about to be applied. People have already read it."""
+
     @abstractmethod
     def applied(self, tally: Tally, destroying: bool) -> None: ...
 

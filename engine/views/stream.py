@@ -96,7 +96,7 @@ class StreamView(RunView):
             lines.append(message("provision_progress", text, hook=hook))
         return "".join(lines)
 
-    def plan(self, plan: Plan) -> None:
+    def saved_plan(self, plan: Plan) -> None:
         lines = []
         for change in plan.drift:
             document = _change(change)
@@ -106,8 +106,12 @@ class StreamView(RunView):
             document = _change(change)
             lines.append(message("planned_change", f"{change.address}: Plan to {document['action']}", change=document))
         lines += [message("log", f"{each.address}: Deferred, as {each.explanation}") for each in plan.deferred]
+        self.terminal.write("".join(lines))
+
+    def plan(self, plan: Plan) -> None:
+        self.saved_plan(plan)
         tally = Tally.of_plan(plan)
-        lines.append(_summary(tally.planned, tally, "plan"))
+        lines = [_summary(tally.planned, tally, "plan")]
         outputs = {
             each.name: {"sensitive": each.after_sensitive, "action": _ACTIONS.get(each.action, each.action)}
             for each in plan.outputs

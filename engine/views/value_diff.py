@@ -6,12 +6,13 @@ An entry is `pad`, a two-column sign, a label and a value. What the value holds 
 from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
+from functools import lru_cache
 
 from engine.views.alignment import Pair, align_lists, align_sets, unchanged, with_context
-from engine.views.literals import SENSITIVE_TEXT, embedded_json, labels, lines_of, quoted, scalar
+from engine.views.literals import SENSITIVE_TEXT, UNKNOWN_TEXT, embedded_json, labels, lines_of, quoted, scalar
 from engine.views.style import Style, plural
 from language.values.marks import strip
-from language.values.model import Keyed, Map, Marked, Null, Path, Sequential, Set, Value, same
+from language.values.model import Keyed, Map, Marked, Null, Path, Sequential, Set, Unknown, Value, same
 
 KEEP = "  "
 # Shown even when they are unchanged, since they tell which object this is.
@@ -34,11 +35,15 @@ class ValueDiff:
         self._arrow = f" {style('->', 'yellow')} "
         self._to_null = " " + style("-> null", "dim")
         self._forces = " " + style("# forces replacement", "red")
+        # Many instances have the same script or policy.
+        self._long_string = lru_cache(maxsize=64)(self._string)
 
     def whole(self, value: Value, sign: str, pad: str, sparse: bool = False) -> str:
         """A value whose every part has the same sign."""
         if type(value) is str:
-            return self._string(value, sign, pad) if "\n" in value or value[:1] in "{[" else quoted(value)
+            return self._long_string(value, sign, pad) if "\n" in value or value[:1] in "{[" else quoted(value)
+        if type(value) is Unknown:
+            return UNKNOWN_TEXT
         inner = pad + "    "
         if isinstance(value, Keyed):
             items = value.items

@@ -14,7 +14,7 @@ def lay_out(needs: Mapping[str, Sequence[str]]) -> dict[str, tuple[int, int]]:
         depths[name] = max((depths[each] + 1 for each in needed), default=0)
         layers.setdefault(depths[name], []).append(name)
     # A crowded layer takes several columns, so that the whole is about as wide as it is tall.
-    tallest = max(12, 2 * isqrt(len(needs)))
+    tallest = max(12, isqrt(2 * len(needs)))
     cells: dict[str, tuple[int, int]] = {}
     column = 0
     for _, layer in sorted(layers.items()):

@@ -10,7 +10,12 @@ const NODE = { width: 164, height: 54, gapX: 28, gapY: 14, characters: 21 };
 
 const byId = (id) => document.getElementById(id);
 const plan = JSON.parse(byId("data").textContent);
-const blocks = new Map(plan.blocks.map((block) => [block.name, { ...block, entries: [] }]));
+const blocks = new Map(plan.blocks.map((block) => [block.name, {
+  ...block,
+  entries: [],
+  x: block.cell[0] * (NODE.width + NODE.gapX),
+  y: block.cell[1] * (NODE.height + NODE.gapY),
+}]));
 const filter = { kinds: new Set(KINDS.slice(0, -1)), text: "", block: null };
 const camera = { x: 0, y: 0, scale: 1 };
 let matching = [];
@@ -121,8 +126,6 @@ function drawGraph() {
   for (const block of blocks.values()) {
     const counts = countKinds(block.entries);
     const actions = counts.map(([kind, count]) => (block.entries.length > 1 ? `${count} ${kind}` : kind)).join(", ");
-    block.x = block.cell[0] * (NODE.width + NODE.gapX);
-    block.y = block.cell[1] * (NODE.height + NODE.gapY);
     const kind = counts[0]?.[0] ?? "unchanged";
     block.node = add(byId("nodes"), "g", { class: `node ${kind}`, transform: `translate(${block.x} ${block.y})` });
     add(block.node, "title", {}, `${block.name}\n${actions}`);
@@ -181,7 +184,8 @@ byId("search").addEventListener("input", (event) => {
 byId("selection").addEventListener("click", () => select(null));
 byId("more").addEventListener("click", showMore);
 drawFilters();
+// Fitting comes first, so that a large graph's labels are hidden before they could be laid out.
+fit();
 drawGraph();
 listenToGraph();
 applyFilter();
-fit();

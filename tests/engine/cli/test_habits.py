@@ -104,6 +104,23 @@ def test_a_closed_pipe_does_not_stop_an_apply(folder):
     assert len(folder.run("state", "list").stdout.split()) == 300
 
 
+def test_closed_streams_and_bytes_that_are_not_text(folder):
+    folder.write(ONE).run("-c", '"$0" apply -auto-approve <&- >&- 2>&-', ENGINE, tool="sh")
+    assert folder.run("output", "-raw", "o").stdout == "é"
+    assert "not UTF-8" in folder.run("plan", "-var=v=\udcff", status=1).stderr
+
+
+def test_ending_at_the_question_releases_the_lock(folder):
+    del folder.write(ONE).environment["TF_INPUT"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([ENGINE, "apply"], cwd=folder.path, env=folder.environment, **pipes) as process:
+        assert any(b"Only 'yes'" in line for line in process.stdout)
+        assert list(folder.path.glob("*.lock.info"))
+        process.terminate()
+        assert process.wait() == 1
+    assert not list(folder.path.glob("*.lock.info"))
+
+
 def test_locale_and_accents_change_nothing(folder):
     folder.write('variable "v" {}\noutput "o" { value = upper(var.v) }', "café 1/main.tf")
     folder.environment |= {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}

@@ -79,6 +79,7 @@ check "small" {
     error_message = "Not small."
   }
 }
+output "child" { value = module.child["a"].id }
 output "partly" { value = { n = var.n, id = terraform_data.counted[0].id } }
 output "secret" {
   value     = "${var.secret}${var.n}"

@@ -57,6 +57,7 @@ def text(expected):
         ('"a\\n"', '"a"', '~ x = "a\\n" -> "a"'),
         (None, '"\\u001b[2J"', '+ x = "\\u001b[2J"'),
         (None, '"[not json"', '+ x = "[not json"'),
+        (None, f'"{"[" * 60}{"]" * 60}"', f'+ x = "{"[" * 60}{"]" * 60}"'),
         (None, '"{}"', "+ x = jsonencode({})"),
     ],
 )
