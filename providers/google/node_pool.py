@@ -62,6 +62,8 @@ class NodePool(GoogleResource):
             change.consequences.append("Its nodes are deleted, and their pods evicted.")
         if change.deleting:
             return
+        if prior.get("node_pool_autoscaling") and planned["node_pool_autoscaling"] is None:
+            change.consequences.append('Its size becomes "replicas" again, whatever the autoscaler has made of it.')
         if not known(planned["annotations"]):
             planned["effective_annotations"] = UNKNOWN
         elif change.creating or change.changes("annotations"):
@@ -80,7 +82,10 @@ class NodePool(GoogleResource):
 
     def update(self, op: Operation) -> None:
         before, after = self._message(op.prior), self._message(op.state)
-        mask = sorted(name for name in before | after if before.get(name) != after.get(name))
+        mask = _differences(before, after)
+        if op.prior["node_pool_autoscaling"] and not op.state["node_pool_autoscaling"]:
+            # The state never showed what the autoscaler made of its size.
+            mask = sorted({*mask, "config"})
         if not mask:
             self.await_rest(op)
             return
@@ -130,7 +135,7 @@ class NodePool(GoogleResource):
             if (message := self.await_rest(op)) is None:
                 return
             current = self._message(self.attributes(message, op.prior))
-            changed = [name for name in current | planned_from if current.get(name) != planned_from.get(name)]
+            changed = _differences(planned_from, current)
             if op.prior["uid"] and message.get("uid") != op.prior["uid"]:
                 changed.append("uid")
             elif changed and self._message(self.attributes(message, op.state)) == goal:
@@ -150,6 +155,10 @@ class NodePoolLookup(GoogleLookup):
     resource = NodePool
     fields = lookup_fields(NodePool)
     whole_maps: ClassVar = {"annotations": "effective_annotations"}
+
+
+def _differences(before: Data, after: Data) -> list[str]:
+    return sorted(name for name in before | after if before.get(name) != after.get(name))
 
 
 def _leaves_size_to_autoscaler(op: Operation) -> bool:

@@ -25,7 +25,7 @@ DEFAULT_DELAY = 1.0
 # The first segments of each cloud's paths. A cloud's name also begins the names of its kinds.
 _SEGMENTS = {
     "scaleway": ("k8s", "vpc", "instance", "ipam", "metadata"),
-    "google": ("v2alpha1", "v1", "token"),
+    "google": ("v2alpha1", "v2", "v1", "token"),
     "yandex": ("managed-kubernetes", "operations", "iam", "endpoints"),
     "portainer": ("api",),
 }

@@ -35,6 +35,9 @@ class NodeGroup(ResourceType[Session]):
     id_pattern = "[a-z0-9]{20}"
 
     def plan(self, change: Change) -> None:
+        if change.online:
+            # Credentials that are missing should stop the plan, not the apply.
+            _ = self.session
         if change.doomed:
             change.consequences.append("Its nodes are deleted, and their pods evicted.")
         if change.deleting:

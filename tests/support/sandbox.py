@@ -5,15 +5,20 @@ import os
 import re
 import subprocess
 from contextlib import contextmanager
+from threading import Thread
+from urllib.parse import parse_qsl
 
 import httpx
+import pytest
 from msgspec import Struct
 
 from engine.events import Warned
 from engine.plan import PlanOptions
 from engine.project import Project
 from language.address_parsing import parse_instance
+from language.diagnostics import EngineError
 from providers.sandbox import Sandbox
+from providers.sandbox.server import SandboxServer
 from tests.support import discovery
 from tests.support.folder import ENGINE
 
@@ -60,6 +65,9 @@ class Rehearsal:
         self.path = path
         self.exchanges = []
         self.warnings = []
+        # May be set to a function of the method and target, whose reply, if it gives one, stands for the cloud's.
+        self.intercept = lambda method, target: None
+        self.sandboxed = True
         self.cloud = Sandbox(path / ".terraform/sandbox", delay=0)
         self.client = client_of(self.cloud)
         self._monkeypatch = monkeypatch
@@ -68,10 +76,12 @@ class Rehearsal:
         answer = Sandbox.answer
 
         def keep(sandbox, method, target, headers, content):
-            reply = answer(sandbox, method, target, headers, content)
-            if sandbox is not self.cloud:
-                outcome = (reply.status, reply.body) if reply else (None, None)
-                self.exchanges.append(Exchange(method, target, dict(headers), json.loads(content or "null"), *outcome))
+            if sandbox is self.cloud:
+                return answer(sandbox, method, target, headers, content)
+            reply = self.intercept(method, target) or answer(sandbox, method, target, headers, content)
+            body = dict(parse_qsl(content.decode())) if target == "/token" else json.loads(content or "null")
+            outcome = (reply.status, reply.body) if reply else (None, None)
+            self.exchanges.append(Exchange(method, target, dict(headers), body, *outcome))
             return reply
 
         monkeypatch.setattr(Sandbox, "answer", keep)
@@ -81,6 +91,23 @@ class Rehearsal:
         for each in self.exchanges if discovery.FOLDER.exists() else ():
             if each.target.startswith(("/v1/", "/v2alpha1/")):
                 assert not list(discovery.faults(each.method, each.target, each.request, each.status, each.reply)), each
+
+    @contextmanager
+    def as_if_real(self):
+        """Run without `-sandbox`. Gives the URL at which the same clouds are served."""
+        with Sandbox(self.path / ".terraform/sandbox") as sandbox, SandboxServer(sandbox, 0) as server:
+            Thread(target=server.serve_forever, args=(0.01,)).start()
+            self.sandboxed = False
+            try:
+                yield server.url
+            finally:
+                server.shutdown()
+
+    def refusal(self, action=None, **options):
+        """The text of the error that a plan, or another action, ends with."""
+        with pytest.raises(EngineError) as caught:
+            (action or self.plan)(**options)
+        return str(caught.value)
 
     def slow_down(self, seconds):
         self._monkeypatch.setenv("ENGINE_SANDBOX_DELAY", str(seconds))
@@ -93,7 +120,7 @@ class Rehearsal:
         def listen(events):
             self.warnings += [each.diagnostic for each in events if isinstance(each, Warned)]
 
-        return Project(self.path, sandbox=True, listener=listen)
+        return Project(self.path, sandbox=self.sandboxed, listener=listen)
 
     def plan(self, **options):
         with self.project() as project:

@@ -18,7 +18,6 @@ QUEUED = "google_tpu_v2_queued_resource"
 NODE_POOL = "google_gkeonprem_vmware_node_pool"
 _OPERATION = "google_operation"
 LOCATION = "/projects/{project}/locations/{location}"
-_ACCESS_TOKEN = "ya29.sandbox"
 
 ROUTES = Routes("")
 
@@ -142,11 +141,6 @@ def _get_operation(world: World, request: Request, project: str, location: str, 
 
 @ROUTES.on("POST", "/token")
 def _exchange(world: World, request: Request) -> Json | Reply:
-    if not (request.body.get("assertion") or request.body.get("refresh_token") or request.body.get("subject_token")):
+    if not (request.body.get("assertion") or request.body.get("refresh_token")):
         return Reply(400, {"error": "invalid_request", "error_description": "The request holds no grant."})
-    return {"access_token": _ACCESS_TOKEN, "expires_in": 3600, "token_type": "Bearer"}
-
-
-@ROUTES.on("POST", "/v1/projects/-/serviceAccounts/{email}:generateAccessToken")
-def _impersonate(world: World, request: Request, email: str) -> Json:
-    return {"accessToken": _ACCESS_TOKEN, "expireTime": world.timestamp(3600)[:19] + "Z"}
+    return {"access_token": "ya29.sandbox", "expires_in": 3600, "token_type": "Bearer"}

@@ -1,11 +1,11 @@
 """Google's APIs, put together."""
 
 from providers.sandbox.cloud import Cloud, Kind, has_bearer_token
-from providers.sandbox.google import accelerators, api, node_pools, nodes, queued
+from providers.sandbox.google import accelerators, api, node_pools, nodes, queued, stable
 from providers.sandbox.shapes import camel_case
 
 CLOUD = Cloud(
-    routes=[module.ROUTES for module in (api, queued, nodes, node_pools, accelerators)],
+    routes=[module.ROUTES for module in (api, queued, nodes, node_pools, accelerators, stable)],
     kinds={
         api.NODE: Kind(settle=nodes.settle, remove=nodes.remove, preempt=nodes.preempt),
         api.QUEUED: Kind(settle=queued.settle, remove=queued.remove, preempt=queued.preempt),

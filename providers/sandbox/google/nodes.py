@@ -164,19 +164,19 @@ def settle(world: World, node: Record) -> None:
         world.store.put(node)
 
 
-def remove(world: World, node: Record) -> None:
+def remove(world: World, node: Record, initiator: str = "USER") -> None:
     """A queued resource that loses a node is suspended."""
     api.end_operation(world, node, response=EMPTY)
     remove_alone(world, node)
     owner = world.store.get(QUEUED, node.notes.get("owner", ""))
     if owner and owner.body["state"]["state"] in ("PROVISIONING", "ACTIVE"):
-        owner.body["state"] = {"state": "SUSPENDING", "stateInitiator": "USER", "suspendingData": {}}
+        owner.body["state"] = {"state": "SUSPENDING", "stateInitiator": initiator, "suspendingData": {}}
         world.begin_change(owner)
 
 
 def preempt(world: World, node: Record) -> None:
     if "owner" in node.notes:
-        remove(world, node)
+        remove(world, node, "SERVICE")
     else:
         node.body["state"] = "PREEMPTED"
         world.store.put(node)

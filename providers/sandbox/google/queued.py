@@ -100,7 +100,7 @@ def settle(world: World, queued: Record) -> None:
                 nodes.make_ready(world, node)
             _enter(world, queued, "ACTIVE")
         case "SUSPENDING":
-            _suspend(world, queued, "USER")
+            _suspend(world, queued, queued.body["state"]["stateInitiator"])
         case "DELETING":
             remove(world, queued)
 

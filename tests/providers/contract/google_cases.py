@@ -59,6 +59,11 @@ VM = Case(
     drift=("PATCH", "/v2alpha1/projects/first/locations/us-central2-b/nodes/{}?updateMask=labels,tags", {}),
 )
 
+
+def _instead(block, old, new, value):
+    return REPLACE, {f"{block}.{new}": value, f"{block}.{old}": None}
+
+
 _SPEC = "tpu.node_spec."
 QUEUED_RESOURCE = Case(
     type="google_tpu_v2_queued_resource",
@@ -85,19 +90,19 @@ QUEUED_RESOURCE = Case(
         *replacements({"guaranteed.reserved": True, "provisioning_model": "RESERVATION_BOUND"}),
         (REPLACE, {"reservation_name": "projects/first/locations/us-central2-b/reservations/r"}),
         (REPLACE, {"run_duration.max_run_duration": "90m"}),
-        (REPLACE, {"run_duration.termination_time": "2999-01-01T02:00:00+02:00", "run_duration.max_run_duration": None}),
+        _instead("run_duration", "max_run_duration", "termination_time", "2999-01-01T02:00:00+02:00"),
         (REPLACE, {"queueing_policy.valid_until_duration": "3600s"}),
-        (REPLACE, {"queueing_policy.valid_until_time": "2999-01-01T00:00:00Z", "queueing_policy.valid_until_duration": None}),
-        (REPLACE, {"queueing_policy.valid_after_duration": "0.001s", "queueing_policy.valid_until_time": None}),
-        (REPLACE, {"queueing_policy.valid_after_time": "2020-01-01T00:00:00Z", "queueing_policy.valid_after_duration": None}),
-        (REPLACE, {"queueing_policy.valid_interval.start_time": "2020-01-01T00:00:00Z", "queueing_policy.valid_after_time": None}),
+        _instead("queueing_policy", "valid_until_duration", "valid_until_time", "2999-01-01T00:00:00Z"),
+        _instead("queueing_policy", "valid_until_time", "valid_after_duration", "0.001s"),
+        _instead("queueing_policy", "valid_after_duration", "valid_after_time", "2020-01-01T00:00:00Z"),
+        _instead("queueing_policy", "valid_after_time", "valid_interval.start_time", "2020-01-01T00:00:00Z"),
         (REPLACE, {"queueing_policy.valid_interval.end_time": "2999-01-01T01:00:00+01:00"}),
         *_TPU_MOVES,
     ],
     import_ids=_TPU_IDS,
     drift=("DELETE", "/v2alpha1/projects/first/locations/us-central2-b/nodes/p-1", None),
     drift_action=REPLACE,
-)  # fmt: skip
+)
 
 NODE_POOL = Case(
     type="google_gkeonprem_vmware_node_pool",

@@ -7,21 +7,24 @@ resource "scaleway_vpc_private_network" "n" {
   region   = each.value
 }
 """
-CLUSTERS = """
+CLUSTERS = (
+    NETWORKS
+    + """
 resource "scaleway_k8s_cluster" "c" {
   for_each                    = { a = "fr-par", b = "fr-par", far = "nl-ams" }
   name                        = each.key
   region                      = each.value
-  type                        = "multicloud"
+  private_network_id          = scaleway_vpc_private_network.n[each.key].id
   version                     = var.cluster_version
   upgrade_pools               = false
-  cni                         = "kilo"
+  cni                         = "cilium"
   delete_additional_resources = false
 }
 variable "cluster_version" {
   default = "1.34.6"
 }
 """
+)
 
 
 def network(key):
@@ -135,11 +138,7 @@ CLUSTER = Case(
 _TAINT = {"key": "k", "value": "v", "effect": "NoSchedule"}
 POOL = Case(
     type="scaleway_k8s_pool",
-    around=NETWORKS
-    + CLUSTERS.replace('type                        = "multicloud"', "private_network_id = NETWORK").replace(
-        "NETWORK", "scaleway_vpc_private_network.n[each.key].id"
-    )
-    + 'resource "scaleway_instance_placement_group" "g" {}',
+    around=CLUSTERS + 'resource "scaleway_instance_placement_group" "g" {}',
     first={"cluster_id": cluster("a"), "node_type": "DEV1-M", "size": 1},
     steps=[
         *updates({"size": 2, "max_size": 5, "min_size": 0, "autohealing": True, "tags": ["a"]}),
