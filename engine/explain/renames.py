@@ -21,7 +21,10 @@ def find_renames(plan: Plan) -> list[tuple[Target, Target]]:
     deleted = [each for each in managed if each.action == "delete"]
     types = {each.address.resource.type for each in deleted}
     created = [each for each in managed if each.action == "create" and each.address.resource.type in types]
-    return _generalized(plan, _pair(deleted, created)) if created else []
+    if not created:
+        return []
+    pairs = _pair(deleted, created)
+    return _generalized(plan, pairs | _companions(plan, pairs, deleted, created))
 
 
 def _pair(deleted: Sequence[Change], created: Sequence[Change]) -> dict[InstanceAddress, InstanceAddress]:
@@ -78,6 +81,34 @@ def _likeness(old: InstanceAddress, new: InstanceAddress) -> int:
     return 2 * (_keys(old) == _keys(new)) + (old.resource == new.resource) + (old.module == new.module)
 
 
+def _companions(
+    plan: Plan, pairs: Mapping[InstanceAddress, InstanceAddress], deleted: Sequence[Change], created: Sequence[Change]
+) -> dict[InstanceAddress, InstanceAddress]:
+    """Objects that were also edited go the way that the rest of their module or resource goes."""
+    destinations = dict(move for old, new in pairs.items() for move in _wider_moves(plan, old, new))
+    free = {each.address for each in created} - set(pairs.values())
+    found = {}
+    for old in (each.address for each in deleted if each.address not in pairs):
+        for source in _containers(old):
+            if source in destinations and (new := _moved(old, source, destinations[source])) in free:
+                free.remove(new)
+                found[old] = new
+                break
+    return found
+
+
+def _moved(address: InstanceAddress, source: Target, destination: Target) -> InstanceAddress:
+    if destination.resource:
+        return InstanceAddress(destination.module, destination.resource, address.key)
+    depth = len(source.module)
+    name, key = destination.module[-1]
+    if source.module[-1][1] is None and key is None:
+        key = address.module[depth - 1][1]
+    return InstanceAddress(
+        (*destination.module[:-1], (name, key), *address.module[depth:]), address.resource, address.key
+    )
+
+
 def _generalized(plan: Plan, pairs: Mapping[InstanceAddress, InstanceAddress]) -> list[tuple[Target, Target]]:
     held = Counter(target for address in plan.prior_state.objects for target in _containers(address))
     explained = Counter(move for old, new in pairs.items() for move in _wider_moves(plan, old, new))
@@ -95,7 +126,7 @@ def _containers(address: InstanceAddress) -> Iterator[Target]:
     """Each module call, module instance and resource that holds a managed object."""
     if address.resource.mode == "managed" and not address.deposed:
         for depth, (name, key) in enumerate(address.module):
-            yield from {Target((*address.module[:depth], (name, each))) for each in (None, key)}
+            yield from dict.fromkeys(Target((*address.module[:depth], (name, each))) for each in (None, key))
         yield Target(address.module, address.resource)
 
 

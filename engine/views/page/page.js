@@ -6,6 +6,8 @@ const KINDS = ["destroy", "replace", "forget", "update", "create", "import", "mo
 const SIGNS = new Map([["+", "create"], ["-", "destroy"], ["~", "update"], ["-/+", "replace"], ["+/-", "replace"],
   ["#", "comment"]]);
 const PAGE_SIZE = 100;
+// More than this would be a blur, and slow to paint.
+const MOST_EDGES = 2000;
 const NODE = { width: 164, height: 54, gapX: 28, gapY: 14, characters: 21 };
 
 const byId = (id) => document.getElementById(id);
@@ -136,7 +138,11 @@ function drawGraph() {
     });
     block.node.addEventListener("click", () => select(block));
   }
-  byId("edges").setAttribute("d", edgePath(() => true));
+  if (plan.blocks.reduce((sum, block) => sum + block.needs.length, 0) <= MOST_EDGES) {
+    byId("edges").setAttribute("d", edgePath(() => true));
+  } else {
+    byId("hint").append(" Only the chosen block's edges are drawn.");
+  }
 }
 
 function moveCamera(x, y, scale) {

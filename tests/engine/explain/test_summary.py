@@ -168,6 +168,14 @@ def test_the_suggested_moved_blocks_keep_everything(folder, before, after, block
     assert "0 to add, 0 to change, 0 to destroy" in folder.write(hints, "moved.tf").run("plan").stdout
 
 
+def test_a_module_that_is_renamed_and_edited_needs_one_block(folder):
+    folder.write(block("one", 'input = "one"') + block("two", "input = 2"), "m/main.tf")
+    folder.write(call("a", "count = 2")).run("apply", "-auto-approve")
+    folder.write(block("one", 'input = "one"') + block("two", "input = 3"), "m/main.tf")
+    hints = summary(folder.write(call("b", "count = 2")), "plan").partition("add:\n")[2]
+    assert hints.split() == ["moved", "{", "from", "=", "module.a", "to", "=", "module.b", "}"]
+
+
 @pytest.mark.parametrize("after", ["input = 2", "", "input = 1\ntriggers_replace = 1"])
 def test_another_object_is_no_rename(folder, after):
     folder.write(block("a", "input = 1")).run("apply", "-auto-approve")
