@@ -10,6 +10,7 @@ from language.evaluator.memo import any_large, is_pure, remembered
 from language.evaluator.scope import ConstantScope
 from language.functions import ArgumentError, Function
 from language.syntax.nodes import Call, Expression, Literal
+from language.values.convert import convert
 from language.values.marks import mark, strip, unmark
 from language.values.model import MARKS, UNKNOWN, Null, Sequential, Unknown, Value, is_known, traits, type_of
 from language.values.types import BOOL, type_name, without_optional
@@ -108,7 +109,8 @@ def _convert(call: Call, run: Evaluation) -> Value:
     if isinstance(bare, Unknown):
         return mark(Unknown(without_optional(constraint.type)), marks)
     try:
-        return mark(constraint.apply(bare), marks)
+        # Unlike a variable, this converts the value before it fills in the defaults.
+        return mark(constraint.apply(convert(bare, constraint.type)), marks)
     except EngineError as problem:
         reason = "it doesn't suit the type" if marks else problem.diagnostics[0].detail
         return _invalid_argument(call, "value", reason, call.arguments[0].span, run)

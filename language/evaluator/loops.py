@@ -133,11 +133,13 @@ class _Loop:
         bare, marks = unmark(value)
         self.marks |= marks
         errors = len(self.run.problems)
-        converted = None if isinstance(bare, Unknown) else self.run.required(bare, type_, summary, written.span)[0]
+        # Of unknown values, HCL checks the type of only one: the condition of a loop that builds an object.
+        unchecked = isinstance(bare, Unknown) and (type_ is STRING or self.expression.key is None)
+        converted = bare if unchecked else self.run.required(bare, type_, summary, written.span)[0]
         if not self.known:
             # With the result already in doubt, a further fault is left for when all is known.
             del self.run.problems[errors:]
-        self.known &= converted is not None
+        self.known &= isinstance(converted, (str, bool))
         return converted
 
 

@@ -43,15 +43,14 @@ def _template_for(expression: TemplateFor, run: Evaluation) -> Value:
     if not isinstance(results, Sequential):
         return Unknown(STRING)
     pieces: list[str] = []
-    known = True
+    all_marks = marks
     for item in results.items:
         if type(item) is str:
             pieces.append(item)
             continue
         piece, item_marks = run.required(item, STRING, "Invalid template interpolation value", expression.span)
-        marks |= item_marks
-        if isinstance(piece, str):
-            pieces.append(piece)
-        else:
-            known = False
-    return mark(normalized("".join(pieces)), marks) if known else Unknown(STRING)
+        if not isinstance(piece, str):
+            return mark(Unknown(STRING), marks)
+        pieces.append(piece)
+        all_marks |= item_marks
+    return mark(normalized("".join(pieces)), all_marks)

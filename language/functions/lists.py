@@ -7,10 +7,11 @@ from language.functions.catalog import builtin
 from language.functions.framework import ArgumentError, Parameter, failure
 from language.functions.queries import length_range
 from language.functions.strings import strings_of
-from language.values.convert import convert
+from language.values.convert import as_list, convert
 from language.values.marks import mark, unmark
 from language.values.model import (
     UNKNOWN,
+    Keyed,
     List,
     Marked,
     Refinement,
@@ -68,12 +69,21 @@ def concat(*lists: Value) -> Value:
         check_item_count(len(items) + len(bare.items))
         items += bare.items
         marks |= own
+    if common and common.has_dynamic and items:
+        # A list of no type leaves the type open, and the items of the others settle it.
+        if settled := as_list(items):
+            return mark(settled, marks)
+        raise failure("The items of the lists must all be of one type.")
     return mark(List(common.element, items) if common else Tuple(items), marks)
 
 
 @builtin(MARKED, returns=DYNAMIC)
 def flatten(items: Value) -> Value:
-    if not isinstance(unmark(items)[0], Sequential):
+    outer, own = unmark(items)
+    if isinstance(outer, Keyed) and not is_known(outer):
+        # Terraform looks at the type only once all is known.
+        items = mark(Tuple([outer.items[name] for name in sorted(outer.items)]), own)
+    elif not isinstance(outer, Sequential):
         raise wrong_type(0, "a list, tuple or set", items)
     flat: list[Value] = []
     marks = 0

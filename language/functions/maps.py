@@ -86,21 +86,29 @@ def _lookup_type(mapping: Value, key: Value, *default: Value) -> Type:
     if not isinstance(key, str):
         return DYNAMIC
     if key not in type_.attributes and not default:
-        raise ArgumentError(1, f'there is no key "{key}", and no default was given')
+        raise ArgumentError(1, "there is no such key, and no default was given")
     return type_.attributes.get(key) or type_of(default[0])
 
 
-@builtin(_PERHAPS_UNKNOWN, Parameter(STRING, allow_unknown=True), variadic=ANYTHING, returns=DYNAMIC, never_null=False)
-def lookup(mapping: Value, key: str | Unknown, *default: Value) -> Value:
+@builtin(
+    _PERHAPS_UNKNOWN,
+    Parameter(STRING, allow_unknown=True, allow_marked=True),
+    variadic=ANYTHING,
+    returns=DYNAMIC,
+    never_null=False,
+)
+def lookup(mapping: Value, key: Value, *default: Value) -> Value:
     if len(default) > 1:
         raise failure(f"It takes two or three arguments, not {len(default) + 2}.")
-    mapping, marks = unmark(mapping)
-    if not isinstance(mapping, Keyed) or isinstance(key, Unknown):
+    (mapping, marks), (key, key_marks) = unmark(mapping), unmark(key)
+    marks |= key_marks
+    if not isinstance(mapping, Keyed) or not isinstance(key, str):
         return mark(Unknown(_lookup_type(mapping, key, *default)), marks)
     if default and isinstance(mapping, Map):
         default = (_default_of_type(default[0], mapping.element),)
     if key not in mapping.items and not default:
-        raise ArgumentError(1, f'there is no key "{key}", and no default was given')
+        absent = "such key" if key_marks else f'key "{key}"'
+        raise ArgumentError(1, f"there is no {absent}, and no default was given")
     return mark(mapping.items.get(key, *default), marks)
 
 

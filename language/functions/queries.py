@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from language.diagnostics import EngineError
 from language.functions.arguments import MARKED, OPTIONAL, whole, wrong_type
 from language.functions.catalog import builtin
 from language.functions.framework import ArgumentError, Parameter, failure
@@ -169,7 +170,10 @@ def coalesce(*values: Value) -> Value:
     if type_ is None:
         raise failure("Its arguments must all be of one type.")
     for value in values:
-        converted = convert(value, type_)
+        try:
+            converted = convert(value, type_)
+        except EngineError:
+            continue  # As in Terraform, what doesn't convert counts as null.
         if isinstance(converted, Unknown):
             return Unknown(type_)
         if not isinstance(converted, Null) and converted != "":

@@ -10,7 +10,7 @@ from language.functions.arguments import check_item_count, wrong_type
 from language.functions.catalog import builtin
 from language.functions.framework import ArgumentError, Parameter, failure
 from language.functions.queries import length_range
-from language.values.convert import convert
+from language.values.convert import as_list, convert
 from language.values.marks import mark, unmark
 from language.values.model import List, Refinement, Sequential, Set, Tuple, Unknown, Value, is_known, type_of
 from language.values.sets import make_set
@@ -19,6 +19,7 @@ from language.values.unify import unify
 from language.values.unknowns import refined
 
 _SET = set_of(DYNAMIC)
+_MIXED = "The items of the sets must all be of one type."
 # Past these, Terraform gives up on bounding the length of a product.
 _MOST_BOUNDED_FACTOR = 1024
 _MOST_BOUNDED_PRODUCT = 2048
@@ -29,30 +30,28 @@ def _common_type(*sets: Set | Unknown) -> SetType:
     types = [each.type for each in sets if isinstance(each, Unknown) or each.items or each.type is not _SET]
     element = unify([each.element for each in types if isinstance(each, SetType)] or [DYNAMIC])
     if element is None:
-        raise failure("The items of the sets must all be of one type.")
+        raise failure(_MIXED)
     return set_of(element)
 
 
-def _items_of(sets: Sequence[Set], type_: SetType) -> list[Sequence[Value]]:
-    converted = [convert(each, type_) for each in sets]
-    return [each.items for each in converted if isinstance(each, Set)]
+def _sets_of(sets: Sequence[Set], type_: SetType) -> list[Set]:
+    converted = [each for each in (convert(each, type_) for each in sets) if isinstance(each, Set)]
+    if any(each.items and each.type is not type_ for each in converted):
+        raise failure(_MIXED)
+    return converted
 
 
 @builtin(_SET, variadic=_SET, returns=_common_type)
 def setunion(first: Set, *others: Set) -> Value:
     type_ = _common_type(first, *others)
-    converted = [convert(each, type_) for each in (first, *others)]
-    sets = [each for each in converted if isinstance(each, Set)]
-    if len(sets) < len(converted):
-        return Unknown(type_)
-    return make_set(type_.element, [item for each in sets for item in each.items])
+    return make_set(type_.element, [item for each in _sets_of((first, *others), type_) for item in each.items])
 
 
 def _filtered(sets: Sequence[Set], keep_shared: bool) -> Value:
     type_ = _common_type(*sets)
     if not all(map(is_known, sets)):
         return Unknown(type_)
-    kept, *others = _items_of(sets, type_)
+    kept, *others = (each.items for each in _sets_of(sets, type_))
     for items in others:
         present = set(items)
         kept = [item for item in kept if (item in present) is keep_shared]
@@ -116,4 +115,9 @@ def setproduct(*sets: Value) -> Value:
     check_item_count(prod(map(len, known)))
     columns = [[convert(item, element) for item in items] for items, element in zip(known, elements, strict=True)]
     rows = list(map(Tuple, product(*columns)))
+    if rows and row.has_dynamic:
+        settled = as_list(rows)
+        if settled is None:
+            raise failure(_MIXED)
+        return mark(make_set(settled.element, rows) if as_set else settled, marks)
     return mark(make_set(row, rows) if as_set else List(row, rows), marks)

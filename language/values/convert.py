@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from language.diagnostics import error, suggest
@@ -204,12 +204,19 @@ def _converted_items(
         if element is None:
             raise _Mismatch(_MIXED)
         converted = _all_converted(steps, converted, element)
-    # An item of no type takes that of the others, and those must agree.
-    types = set(map(type_of, converted)) - {DYNAMIC}
-    if len(types) > 1:
+    settled = as_list(converted)
+    if settled is None:
         raise _Mismatch(_MIXED)
+    return settled.element, list(settled.items)
+
+
+def as_list(items: Sequence[Value]) -> List | None:
+    """A list of items just as they are, if they have one type. An item of no type takes that of the others."""
+    types = set(map(type_of, items)) - {DYNAMIC}
+    if len(types) > 1:
+        return None
     element = types.pop() if types else DYNAMIC
-    return element, _all_converted(steps, converted, element)
+    return List(element, [_convert(item, element) for item in items])
 
 
 def _all_converted(steps: Iterable[str | int], items: Collection[Value], element: Type) -> list[Value]:

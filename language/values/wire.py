@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from language.diagnostics import EngineError, error
-from language.values.convert import convert
+from language.values.convert import as_list, convert
 from language.values.model import Keyed, List, Map, Marked, Null, Object, Sequential, Tuple, Unknown, Value, type_of
 from language.values.numbers import Number, Real
 from language.values.sets import make_set
@@ -212,5 +212,7 @@ def _agreed(element: Type, items: list[Value]) -> tuple[Type, list[Value]]:
     """Where a collection's type is open, its items settle it."""
     if not element.has_dynamic or not items:
         return element, items
-    settled: Any = convert(Tuple(items), COLLECTIONS["list"](element))
-    return settled.element, settled.items
+    settled = as_list(items)
+    if settled is None:
+        raise malformed("the elements of a collection are of different types")
+    return settled.element, list(settled.items)

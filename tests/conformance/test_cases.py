@@ -53,12 +53,17 @@ def test_handover(case, name):
     assert_all_pass(scenario_cases.check(case, tools.forked_engine, tools.program(reference(name))))
 
 
-@pytest.mark.parametrize("seed", range(-(-RANDOM_EXPRESSIONS // BATCH)))
-def test_random_expressions(seed):
-    expressions = [text for text in generator.expressions(seed, BATCH) if text not in DIFFERENCES]
+@pytest.fixture(scope="module")
+def generated():
+    return generator.expressions(int(os.environ.get("ENGINE_RANDOM_SEED", "0")), RANDOM_EXPRESSIONS)
+
+
+@pytest.mark.parametrize("start", range(0, RANDOM_EXPRESSIONS, BATCH))
+def test_random_expressions(generated, start):
+    expressions = [text for text in generated[start : start + BATCH] if text not in DIFFERENCES]
     wanted = console_cases.results_of(tools.program(reference("terraform")), expressions)
     got = console_cases.results_of(tools.forked_engine, expressions)
-    assert sum(isinstance(answer, dict) for answer in wanted.values()) > BATCH / 2
+    assert sum(isinstance(answer, dict) for answer in wanted.values()) > len(expressions) / 2
     assert_all_pass([got[text] != wanted[text] and mismatch(text, wanted[text], got[text]) for text in expressions])
 
 

@@ -61,7 +61,7 @@ CALLS = [
 DIFFERENT_ON_PURPOSE = [
     r"matchkeys\(.*\), .*\), .*unknown",
     r'formatlist\("%s%s",.*unknown',
-    r"flatten\((\{|tomap|\[sensitive).*unknown",
+    r"flatten\(\[sensitive.*unknown",
     r"templatefile\(.*, sensitive\(local.unknown\)",
     r"(alltrue|anytrue)\(toset.*unknown",
     r'merge\((\(true[^,]*$|null, toset\(\[")',
