@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from language.evaluator.evaluation import HANDLERS, Evaluation, evaluates
 from language.evaluator.memo import any_large, is_pure, remembered
 from language.functions import lookup
-from language.syntax.nodes import Expression, For
+from language.syntax.nodes import Call, Expression, For
 from language.syntax.references import calls, traversals
 from language.values.marks import mark, unmark
 from language.values.model import UNKNOWN, Keyed, List, Null, Object, Sequential, Set, Tuple, Unknown, Value, type_of
@@ -37,6 +37,11 @@ def _for(expression: For, run: Evaluation) -> Value:
     return _loop(expression, collection, marks, run)
 
 
+def counts_up(expression: Expression) -> bool:
+    """Whether it is `range(n)`, whose items are held as positions are."""
+    return type(expression) is Call and expression.name == "range" and len(expression.arguments) == 1
+
+
 def _inputs(expression: For, run: Evaluation) -> list[Value] | None:
     """All that a loop's result depends on. None if it calls a function that may answer otherwise next time."""
     if not all(is_pure(call, lookup(call.name)) for call in calls(expression)):
@@ -51,6 +56,8 @@ def _loop(expression: For, collection: Value, marks: int, run: Evaluation) -> Va
     run.positions -= {expression.key_name, expression.value_name}
     if expression.key_name and isinstance(collection, (List, Tuple)):
         run.positions |= {expression.key_name}
+    if counts_up(expression.collection):
+        run.positions |= {expression.value_name}
     if run.resolved is None:
         run.resolved = {}
     errors = len(run.problems)

@@ -8,7 +8,8 @@ from typing import Any
 
 from language.diagnostics import EngineError
 from language.evaluator.evaluation import HANDLERS, Evaluation, evaluates
-from language.syntax.nodes import Binary, Call, Expression, Literal, Parenthesized, Traversal, Unary
+from language.evaluator.loops import counts_up
+from language.syntax.nodes import Access, Binary, Call, Expression, Index, Literal, Parenthesized, Traversal, Unary
 from language.values import numbers
 from language.values.marks import mark, unmark
 from language.values.model import NOT_NULL, Null, Unknown, Value
@@ -135,6 +136,8 @@ def _whole_precision(expression: Expression, run: Evaluation) -> int:
                 pending += arguments
             case Call(name=name) if name in _RESULT_PRECISIONS:
                 precision = max(precision, _RESULT_PRECISIONS[name])
+            case Access(source=source) | Index(source=source) if counts_up(source):
+                precision = max(precision, numbers.COUNT_PRECISION)
             case Traversal(root=root) if root == "count" or root in run.positions:
                 precision = max(precision, numbers.COUNT_PRECISION)
             case _:

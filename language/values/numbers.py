@@ -194,10 +194,12 @@ def multiply(first: Number, second: Number, precision: int = 0) -> Number:
     if type(first) is int and type(second) is int and first and second:
         return from_int(first * second)
     product = _product(first, second, PRECISION)
-    if not isinstance(product, Real) or not product.mantissa:
+    mantissa, exponent, _ = _parts(product)
+    if not mantissa or is_infinite(product):
         return product
-    needed = product.mantissa.bit_length()
-    return Real(product.mantissa, product.exponent, max(needed, precision or _greater_precision(first, second)))
+    # A product keeps every bit that it has, even beyond the precision of its operands.
+    needed = (mantissa // (mantissa & -mantissa)).bit_length()
+    return _rounded(mantissa, exponent, max(needed, precision or _greater_precision(first, second)))
 
 
 def divide(first: Number, second: Number, precision: int = 0) -> Number:

@@ -61,10 +61,17 @@ def generated():
 @pytest.mark.parametrize("start", range(0, RANDOM_EXPRESSIONS, BATCH))
 def test_random_expressions(generated, start):
     expressions = [text for text in generated[start : start + BATCH] if text not in DIFFERENCES]
-    wanted = console_cases.results_of(tools.program(reference("terraform")), expressions)
+    terraform = tools.program(reference("terraform"))
+    wanted = console_cases.results_of(terraform, expressions)
     got = console_cases.results_of(tools.forked_engine, expressions)
     assert sum(isinstance(answer, dict) for answer in wanted.values()) > len(expressions) / 2
-    assert_all_pass([got[text] != wanted[text] and mismatch(text, wanted[text], got[text]) for text in expressions])
+
+    def differs(text):
+        # Terraform compares the attributes of partly unknown objects in random order, so it has more than one answer.
+        copies = [text + " " * count for count in range(100)]
+        return got[text] != wanted[text] and got[text] not in console_cases.results_of(terraform, copies).values()
+
+    assert_all_pass([differs(text) and mismatch(text, wanted[text], got[text]) for text in expressions])
 
 
 def test_the_known_differences_are_still_there():
