@@ -90,7 +90,7 @@ def _worth_writing(field: Field, item: Any) -> bool:
     if field.required:
         return True
     if field.computed:
-        return field.essential and item not in ("", [])
+        return field.essential and item not in ("", [], {})
     if field.default is not None:
         return bool(item != field.default)
     return field.is_singular or bool(item)

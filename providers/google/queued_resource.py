@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from typing import ClassVar
 
 from language.diagnostics import EngineError, error
@@ -15,6 +16,7 @@ from providers.driver.protobuf import (
     RESOURCE_EXHAUSTED,
     OperationFailed,
     attributes_of,
+    is_blank,
     message_of,
 )
 from providers.google.node_fields import spelt_as_stored
@@ -132,6 +134,13 @@ class QueuedResource(TpuResource):
         bounds = ("valid_until", "valid_after")
         rewritten = any(written.get(f"{bound}_duration") and found.get(f"{bound}_time") for bound in bounds)
         return {"queueing_policy": written} if rewritten else {}
+
+    def arguments(self, state: Data) -> Data:
+        tpu = deepcopy(state["tpu"])
+        for spec in _specs({"tpu": tpu}):
+            if is_blank(spec["node"]["service_account"]):
+                spec["node"]["service_account"] = None
+        return {"tpu": tpu}
 
     def _look(self, op: Operation) -> Data:
         message = self.fetch(op.id)

@@ -21,6 +21,7 @@ from providers.yandex.node_group_fields import FIELDS
 from providers.yandex.session import Session
 
 _UNFINISHED = ("provisioning", "reconciling")
+_UNSPECIFIED = "type_unspecified"
 _MASKED_WHOLE = ("maintenancePolicy", "workloadIdentityFederation")
 _OPTIONAL_PARTS = ("placement_policy", "container_runtime", "container_network", "gpu_settings")
 
@@ -97,6 +98,11 @@ class NodeGroup(ResourceType[Session]):
             if group.get("name", "") == (op.state["name"] or "")
         ]
 
+    def arguments(self, state: Data) -> Data:
+        template = state["instance_template"]
+        unset = {"network_acceleration_type": None} if template["network_acceleration_type"] == _UNSPECIFIED else {}
+        return {"instance_template": template | unset}
+
     def _await_end_of(self, op: Operation, statuses: tuple[str, ...]) -> None:
         op.wait(op.id, lambda: (self.read(op) or {}).get("status", ""), lambda status: status not in statuses, str)
 
@@ -145,10 +151,9 @@ def _attributes(message: Data, stored: Data) -> Data:
     template |= message.get("nodeTemplate", {})
     found = attributes_of(FIELDS, always | message | {"nodeTemplate": template})
     machines, written = found["instance_template"], stored.get("instance_template") or {}
-    machines["network_acceleration_type"] = machines["network_acceleration_type"] or "type_unspecified"
+    machines["network_acceleration_type"] = machines["network_acceleration_type"] or _UNSPECIFIED
     for name in _OPTIONAL_PARTS:
-        members = machines[name] or {}
-        if all(not item or str(item).endswith("_unspecified") for item in members.values()):
+        if is_blank(machines[name]):
             machines[name] = written.get(name) and dict.fromkeys(written[name])
     if is_blank(found["workload_identity_federation"]):
         found["workload_identity_federation"] = stored.get("workload_identity_federation") and {"enabled": False}

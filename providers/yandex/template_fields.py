@@ -45,7 +45,7 @@ def _word(make: Callable[..., Field], description: str, words: tuple[str, ...], 
         check=lambda text: one_of(*words)(text.lower()),
         same=lambda stored, written: stored.lower() == written.lower(),
         to_api=str.upper,
-        from_api=str.lower,
+        from_api=lambda word: "" if word.endswith("_UNSPECIFIED") else word.lower(),
         **options,
     )
 

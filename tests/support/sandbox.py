@@ -12,6 +12,7 @@ import httpx
 import pytest
 from msgspec import Struct
 
+from engine.adoption.by_id import prepare, written
 from engine.events import Warned
 from engine.plan import PlanOptions
 from engine.project import Project
@@ -154,6 +155,14 @@ class Rehearsal:
     def adopt(self, address, identifier):
         with self.project() as project:
             project.import_objects({parse_instance(address): identifier})
+
+    def adopt_alone(self, identifier):
+        """Import by the id alone. Gives the new addresses."""
+        with self.project() as project:
+            adoption = prepare(project, identifier)
+        with written(project.folder, adoption), self.project() as project:
+            project.import_objects(adoption.identifiers)
+        return list(adoption.identifiers)
 
     def behind_its_back(self, method, path, body=None):
         """Make a request as another client would, and get past any faults that are being injected."""

@@ -1,7 +1,16 @@
 import json
 from copy import deepcopy
 
-from engine.adoption.by_id import prepare, written
+
+def edit(arguments, step):
+    for path, value in step.items():
+        *parents, last = path.split(".")
+        holder = arguments
+        for name in parents:
+            holder = holder.setdefault(name, {})
+        holder[last] = deepcopy(value) if isinstance(value, dict) else value
+        if value is None:
+            del holder[last]
 
 
 class Subject:
@@ -15,17 +24,9 @@ class Subject:
         self.edit({})
 
     def edit(self, step):
-        for path, value in deepcopy(step).items():
-            *parents, last = path.split(".")
-            if parents == ["var"]:
-                (self.rehearsal.path / "terraform.tfvars.json").write_text(json.dumps({last: value}))
-                continue
-            holder = self.arguments
-            for name in parents:
-                holder = holder.setdefault(name, {})
-            holder[last] = value
-            if value is None:
-                del holder[last]
+        edit(self.arguments, step)
+        if variables := self.arguments.pop("var", None):
+            (self.rehearsal.path / "terraform.tfvars.json").write_text(json.dumps(variables))
         body = {"resource": {self.case.type: {"it": self.arguments}}}
         (self.rehearsal.path / "it.tf.json").write_text(json.dumps(body))
 
@@ -53,9 +54,5 @@ class Subject:
         identifier = self.rehearsal.attributes(self.address)["id"]
         self.rehearsal.forget(self.address)
         (self.rehearsal.path / "it.tf.json").unlink()
-        with self.rehearsal.project() as project:
-            adoption = prepare(project, identifier)
-        with written(project.folder, adoption), self.rehearsal.project() as project:
-            project.import_objects(adoption.identifiers)
-        assert [address.resource.type for address in adoption.identifiers] == [self.case.type]
+        assert [address.resource.type for address in self.rehearsal.adopt_alone(identifier)] == [self.case.type]
         assert not self.rehearsal.changes()

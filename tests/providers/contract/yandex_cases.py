@@ -52,6 +52,7 @@ NODE_GROUP = Case(
         *updates(_RECORD, _INTERFACE + "ipv4_dns_records."),
         *updates(_RECORD, _INTERFACE + "ipv6_dns_records."),
         (UPDATE, {_INTERFACE + "ipv4": False, _INTERFACE + "nat": False}),
+        (UPDATE, {_INTERFACE + "ipv4": None}),
         (REPLACE, {"scale_policy": {"auto_scale": {"min": 0, "max": 3, "initial": 1}}}),
         *updates({"min": 1, "max": 5, "initial": 2}, "scale_policy.auto_scale."),
         *replacements({"allowed_unsafe_sysctls": ["net.*"], "cluster_id": "cat2"}),

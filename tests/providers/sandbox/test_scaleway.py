@@ -115,7 +115,7 @@ def test_lists_are_paged_and_names_match_in_part(client):
     for number in range(25):
         client.post(f"{V}/vpcs", json={"name": f"vpc-{number}"})
     second = client.get(f"{V}/vpcs", params={"page": 2}).json()
-    assert (second["total_count"], [each["name"] for each in second["vpcs"]][0], len(second["vpcs"])) == (
+    assert (second["total_count"], second["vpcs"][0]["name"], len(second["vpcs"])) == (
         25,
         "vpc-20",
         5,

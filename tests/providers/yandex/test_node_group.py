@@ -165,3 +165,17 @@ def test_the_data_source_by_id_and_by_name(rehearsal):
     assert 'no node groups named "h"' in rehearsal.write(lookup("a", 'name = "h"')).refusal()
     assert "There is no node group" in rehearsal.write(lookup("a", 'node_group_id = "a/../b"')).refusal()
     assert "Set only one" in rehearsal.write(lookup("a", 'name = "g"\nnode_group_id = "x"')).refusal()
+
+
+def test_a_reply_that_says_little_imports_to_an_empty_plan(rehearsal):
+    template = {"containerRuntimeSettings": {"type": "TYPE_UNSPECIFIED"}, "networkSettings": None}
+    template |= {"resourcesSpec": {"memory": str(2**31), "cores": "2"}, "bootDiskSpec": {"diskSize": str(2**36 + 5)}}
+    group = {"id": "cat" + "0" * 17, "clusterId": "cat1", "scalePolicy": {"fixedScale": {"size": "0"}}}
+    group |= {"status": "RUNNING", "deployPolicy": {"maxExpansion": "3"}, "nodeTemplate": template}
+    rehearsal.intercept = lambda *_: Reply(200, group)
+    rehearsal.adopt_alone(group["id"])
+    (stored,) = rehearsal.stored()
+    (machines,) = rehearsal.attributes(stored)["instance_template"]
+    assert (machines["network_acceleration_type"], machines["container_runtime"]) == ("type_unspecified", [])
+    assert (machines["scheduling_policy"], machines["boot_disk"][0]["size"]) == ([{"preemptible": False}], 64)
+    assert not rehearsal.changes()
