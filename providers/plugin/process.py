@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-import select
 import subprocess
-import time
 from contextlib import suppress
+from io import BufferedReader
+from queue import Empty, SimpleQueue
 from threading import Thread
 
 from language.addresses import ProviderSource
@@ -31,6 +31,7 @@ class Process:
         self._source = source
         self._output = bytearray()
         self._silent = False
+        self._first_line: SimpleQueue[bytes] = SimpleQueue()
         self._forward_logs = os.environ.get("TF_LOG_PROVIDER", "off").lower() not in ("", "off")
         # A socket's path may have about 100 bytes.
         temporary = next(each for each in (os.environ.get("TMPDIR"), "/tmp") if each and len(each.encode()) < 56)
@@ -62,21 +63,16 @@ class Process:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        self._listener = Thread(target=self._listen, daemon=True)
+        self._listener = Thread(target=self._read_errors, daemon=True)
         self._listener.start()
+        Thread(target=self._read_output, daemon=True).start()
 
     def first_line(self) -> str:
-        """What the plugin prints once it listens. It is cut short if the plugin exits or takes too long."""
-        assert self._plugin.stdout
-        deadline = time.monotonic() + _START_SECONDS
-        waiting = select.poll()
-        waiting.register(self._plugin.stdout, select.POLLIN)
-        line = b""
-        while b"\n" not in line and len(line) < _KEPT_BYTES and waiting.poll(max(deadline - time.monotonic(), 0) * 1e3):
-            if not (more := os.read(self._plugin.stdout.fileno(), 65_536)):
-                break
-            line += more
-        return line.partition(b"\n")[0].decode(errors="replace").strip()
+        """What the plugin prints once it listens. It is empty if the plugin exits or takes too long."""
+        try:
+            return self._first_line.get(timeout=_START_SECONDS).decode(errors="replace").strip()
+        except Empty:
+            return ""
 
     def has_exited(self) -> bool:
         """It isn't reaped until `end`, so that the guard can never kill another process of the same id."""
@@ -103,22 +99,28 @@ class Process:
         if patient:
             self._listener.join(_EXIT_SECONDS)
         self._plugin.kill()
-        with suppress(OSError):
-            for name in os.listdir(self.private_folder):
-                os.unlink(os.path.join(self.private_folder, name))
+        try:
             os.rmdir(self.private_folder)
-        self._guard.kill()
+            self._guard.kill()
+        except OSError:
+            pass  # Something is still in it, so it is left to the guard.
         self._guard.communicate()
         self._plugin.wait()
-        assert self._plugin.stdout
-        self._plugin.stdout.close()
 
-    def _listen(self) -> None:
-        assert self._plugin.stderr
-        with self._plugin.stderr as stream:
-            while output := os.read(stream.fileno(), 65_536):
-                self.note(output)
+    def _read_output(self) -> None:
+        assert isinstance(self._plugin.stdout, BufferedReader)
+        self._first_line.put(self._plugin.stdout.readline(_KEPT_BYTES))
+        self._drain(self._plugin.stdout)
+
+    def _read_errors(self) -> None:
+        assert isinstance(self._plugin.stderr, BufferedReader)
+        self._drain(self._plugin.stderr)
         self._silent = True
+
+    def _drain(self, stream: BufferedReader) -> None:
+        with stream:
+            while output := stream.read1():
+                self.note(output)
 
     def _environment(self, executable: str, certificate: str) -> dict[str, str]:
         # Unless told not to, a plugin spends two thirds of each call on a trace log.

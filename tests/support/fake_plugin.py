@@ -137,6 +137,9 @@ def apply(request):
         case "crash":
             os.write(2, b'{"@level":"debug","@message":"hunter2"}\npanic: out of cheese\n\n' + b"\tmain.go:1\n" * 500)
             os._exit(2)
+        case "chatty":
+            for stream in sys.stdout, sys.stderr:
+                print("x" * 2_000_000, file=stream, flush=True)
         case "hang":
             stopped.wait(60)
             return answer | {"diagnostics": [diagnostic("Stopped early")]}

@@ -186,3 +186,18 @@ def test_from_module_fills_only_an_empty_folder(engine, folder, repository):
 )
 def test_shorthand_is_spelled_out(written, recorded):
     assert str(parse_source(written)) == recorded
+
+
+def test_get_update_follows_a_branch(engine, folder, repository):
+    call(folder, "github.com/acme/mod//sub")
+    engine("get")
+    (folder.path / records(folder)["m"]["Dir"] / "main.tf").write_text("# edited")
+    engine("get", "-update")
+    assert text_of(folder) == "# two"
+
+
+def test_init_can_leave_the_backend_alone(engine, folder, registry, repository):
+    folder.write(f'terraform {{\n  backend "http" {{\n    address = "{registry.url}/state"\n  }}\n}}')
+    call(folder, "github.com/acme/mod//sub")
+    engine("init", "-backend=false")
+    assert (text_of(folder), registry.requests) == ("# two", [])

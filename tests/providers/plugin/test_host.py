@@ -1,5 +1,6 @@
 import os
 import shutil
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -81,6 +82,20 @@ def test_large_and_concurrent_calls(launch):
     names = ["x" * size for size in (1, 16_379, 16_384, 65_535, 3_000_000, *range(2, 30))]
     with ThreadPoolExecutor(8) as pool:
         assert [each.value.items["name"] for each in pool.map(lambda n: create(provider, name=n), names)] == names
+
+
+def test_a_plugin_that_prints_a_lot_is_not_blocked(launch):
+    assert create(configured(launch()), name="a", behaviour="chatty").value.items["id"] == "eu/a"
+
+
+def test_closing_a_plugin_at_once_leaves_nothing(launch, monkeypatch):
+    with tempfile.TemporaryDirectory(dir="/tmp") as temporary:
+        monkeypatch.setenv("TMPDIR", temporary)
+        for _ in range(20):
+            plugin = launch(body="exec sleep 60")
+            plugin.start()
+            plugin.close()
+        assert os.listdir(temporary) == []
 
 
 def test_diagnostics_keep_their_paths_and_only_clean_validations_are_remembered(launch, tmp_path):
