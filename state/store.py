@@ -119,8 +119,8 @@ class Store:
             except Damaged as problem:
                 [fault] = problem.diagnostics
                 raise Damaged(fault.summary, f"{fault.detail}\n\n{_WAY_BACK}") from None
-        # No tool writes a state without a lineage, so that and no objects is as suspect as an empty file.
-        is_blank = self._data is not None and not (found and (found.lineage or found.objects))
+        # No tool writes a state without a lineage or serial, so that and no objects is as suspect as an empty file.
+        is_blank = self._data is not None and not (found and (found.lineage or found.serial or found.objects))
         if is_blank and (evidence := self._evidence_of_objects()):
             raise Blank("The state is empty", f"{place} holds nothing, but {evidence}.\n\n{_WAY_BACK}")
         if found:
@@ -259,7 +259,9 @@ class Store:
 
     def save(self, snapshot: Snapshot) -> None:
         """Write the next state, and give `snapshot` its serial and lineage."""
+        self.storage.confirm_lock()
         self._back_up()
+        self._backed_up = True
         written = snapshot.copy()
         written.lineage = self.stored.lineage or snapshot.lineage or locks.new_uuid()
         written.serial = self.stored.serial + 1

@@ -216,7 +216,8 @@ class _Authorization:
 
     def _find_credentials(self) -> Any:
         import google.auth
-        from google.auth import impersonated_credentials
+        from google.auth import identity_pool, impersonated_credentials
+        from google.oauth2 import service_account
         from google.oauth2.credentials import Credentials
 
         settings, scopes = self._settings, [_CLOUD_SCOPE]
@@ -224,7 +225,14 @@ class _Authorization:
             found: Any = Credentials(settings.access_token)
         elif settings.credentials:
             facts = json.decode(_path_or_contents(settings.credentials, self._folder), type=dict)
-            found, _ = google.auth.load_credentials_from_dict(facts, scopes)
+            loaders: dict[str, Any] = {
+                "service_account": service_account.Credentials.from_service_account_info,
+                "authorized_user": Credentials.from_authorized_user_info,
+                "external_account": identity_pool.Credentials.from_info,
+            }
+            if (kind := str(facts.get("type"))) not in loaders:
+                raise ValueError(f'give credentials of the type "{kind}" in GOOGLE_APPLICATION_CREDENTIALS')
+            found = loaders[kind](facts, scopes=scopes)
         else:
             found, _ = google.auth.default(scopes)
         if target := settings.impersonate_service_account:

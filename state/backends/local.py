@@ -15,13 +15,13 @@ from state import files
 from state.backends.arguments import Arguments
 from state.backends.local_files import FileLog, FolderShelf
 from state.errors import StateError, Superseded
-from state.locks import LockHeld, LockInfo, parse_lock
+from state.locks import LockHeld, LockInfo, new_uuid, parse_lock
 from state.storage import DEFAULT_WORKSPACE, Backend, Storage, Warn
 
 STATE_FILE = "terraform.tfstate"
 WORKSPACE_FOLDER = "terraform.tfstate.d"
 # A lock needs a file. An empty one, left by a kill, would look like a state that was wiped.
-_PLACEHOLDER = b'{"version": 4, "serial": 0, "lineage": "", "outputs": {}, "resources": []}\n'
+_PLACEHOLDER = b'{"placeholder": true, "version": 4, "serial": 0, "resources": [], "lineage": '
 # A reference that waits for the lock keeps the file open. If that file has lost its name, the run must fail.
 _RETIRED = b"This file was replaced while you waited for its lock. Run the command again.\n"
 
@@ -114,7 +114,7 @@ class LocalStorage(Storage):
                 data: bytes | None = file.read()
         else:
             data = files.read(path)
-        return None if data == _PLACEHOLDER else data
+        return None if data and data.startswith(_PLACEHOLDER) else data
 
     def write(self, data: bytes) -> None:
         if self.reads_elsewhere:
@@ -198,7 +198,7 @@ class LocalStorage(Storage):
         while True:
             with suppress(FileNotFoundError):
                 return os.open(self._path, os.O_RDWR)
-            files.write_new(self._path, _PLACEHOLDER)
+            files.write_new(self._path, _PLACEHOLDER + b'"%s"}\n' % new_uuid().encode())
 
     def unlock(self) -> None:
         if self._held is None:
@@ -207,7 +207,7 @@ class LocalStorage(Storage):
             files.remove(self._info_path)
             if self._spare is not None:
                 files.remove(self._spare_path)
-            if _is_at(self._held, self._path) and os.pread(self._held, len(_PLACEHOLDER) + 1, 0) == _PLACEHOLDER:
+            if _is_at(self._held, self._path) and os.pread(self._held, len(_PLACEHOLDER), 0) == _PLACEHOLDER:
                 files.remove(self._path)
         for descriptor in (self._spare, self._held):
             if descriptor is not None:

@@ -1,6 +1,8 @@
 import time
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from msgspec import json
 from werkzeug import Response
 
@@ -74,6 +76,7 @@ def test_a_paused_holder_is_taken_over_and_can_do_no_harm(remote, tmp_path, monk
         successor.storage._locks[0]._renewed = (0, 0)
         successor.storage.confirm_lock()
     assert ids(remote_store(remote, tmp_path).read()) == {"a": "1", "b": "2"}
+    assert {each.operation for each in successor.history.entries()} == {"recovery"}
     rescued = transfer.read_file(paused, str(tmp_path / "errored.tfstate"))
     assert ids(rescued) == {"a": "1", "late": "3"}
     with pytest.raises(EngineError, match="not pushed"):
@@ -266,3 +269,47 @@ def test_a_failed_write_that_arrived_is_not_taken_for_another_runs(remote, tmp_p
     journal.record({at("b"): thing("2")})
     journal.close()
     assert ids(remote_store(remote, tmp_path / "two").read()) == {"a": "1", "b": "2"}
+
+
+@pytest.mark.parametrize("remote", ["http"], indirect=True)
+def test_no_new_work_starts_once_the_backend_has_failed(remote, folder):
+    chain = """
+        resource "terraform_data" "a" {
+          provisioner "local-exec" { command = "touch a" }
+        }
+        resource "terraform_data" "b" {
+          depends_on = [terraform_data.a]
+          provisioner "local-exec" { command = "touch b" }
+        }
+    """
+    folder.write(remote.block + chain).run("init")
+    remote.server.intercept = lambda request, forward: (
+        Response(status=500) if request.method == "POST" and (folder.path / "a").exists() else forward()
+    )
+    assert "engine state push" in folder.run("apply", "-auto-approve", status=1).stderr
+    assert not (folder.path / "b").exists()
+    remote.server.intercept = None
+    folder.run("state", "push", "errored.tfstate")
+    assert "terraform_data.a: Creat" not in folder.run("apply", "-auto-approve").stdout
+
+
+@pytest.mark.parametrize("remote", ["gcs"], indirect=True)
+def test_gcs_signs_in_with_a_service_account_and_sends_the_customers_key(remote, tmp_path):
+    pem = rsa.generate_private_key(65537, 2048).private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    account = {"type": "service_account", "client_email": "a@b", "token_uri": f"{remote.server.url}/token"}
+    (tmp_path / "account.json").write_bytes(json.encode(account | {"private_key": pem.decode()}))
+    remote.arguments |= {"access_token": None, "credentials": "account.json", "encryption_key": "A" * 43 + "="}
+    uploads = {}
+
+    def watch(request, forward):
+        if request.path == "/token":
+            return Response('{"access_token": "granted", "expires_in": 3600}')
+        uploads[request.args.get("name")] = request.headers["Authorization"], "x-goog-encryption-key" in request.headers
+        return forward()
+
+    remote.server.intercept = watch
+    store = remote_store(remote, tmp_path)
+    with store.lock("apply"):
+        store.write(holding(a="1"))
+    assert uploads[f"{remote.name}/default.tfstate"] == ("Bearer granted", True)
+    assert uploads[f"{remote.name}/default.tflock"] == ("Bearer granted", False)

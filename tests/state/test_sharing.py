@@ -7,8 +7,10 @@ from contextlib import contextmanager
 
 import pytest
 
+from state import locks
 from tests.support.backends import KINDS
 from tests.support.folder import ENGINE, Folder
+from tests.support.states import local_store
 from tests.support.tools import reference
 
 CONFIGURATION = """
@@ -154,3 +156,13 @@ def test_what_a_killed_run_made_is_not_lost_when_terraform_applies_next(remote, 
     merged = folder.run("state", "pull")
     assert all(each["attributes"]["id"] in merged.stdout for each in made)
     assert "terraform_data.made[0] has two objects" in merged.stderr
+
+
+def test_terraform_starts_from_the_file_that_a_killed_plan_locked(folder):
+    local_store(folder.path).storage.lock(locks.LockInfo(), print)
+    left = (folder.path / "terraform.tfstate").read_text()
+    (folder.path / "terraform.tfstate").unlink()
+    folder.write(left, "terraform.tfstate").write(CONFIGURATION)
+    folder.run("apply", "-auto-approve", tool=reference("terraform"))
+    state = folder.json("state", "pull")
+    assert state["lineage"] and state["resources"]
