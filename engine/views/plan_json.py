@@ -60,7 +60,8 @@ def _planned_values(plan: Plan) -> dict[str, Any]:
                 document["identity"] = known_part(change.after_identity)
             resources.append((change.address, document))
     outputs = {
-        output.name: {"sensitive": output.after_sensitive} | (typed(output.after) if is_known(output.after) else {})
+        output.name: {"sensitive": output.before_sensitive or output.after_sensitive}
+        | (typed(output.after) if is_known(output.after) else {})
         for output in plan.outputs
         if output.action != "delete"
     }

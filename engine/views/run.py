@@ -33,18 +33,20 @@ class RunView(ABC):
         now = monotonic()
         if self.secrets:
             events = [self._scrubbed(event) for event in events]
+        # Those whose status is new, or that have been quiet for a while.
+        due: dict[InstanceAddress, Running] = {}
         for event in events:
             if type(event) is Started:
                 self._running[event.address] = Running(event, now)
             elif type(event) is Finished:
                 self._running.pop(event.address, None)
-            elif type(event) is Progress and event.address in self._running:
-                self._running[event.address].status = event.status
-        reminders = []
+            elif type(event) is Progress and (each := self._running.get(event.address)) and each.status != event.status:
+                each.status = event.status
+                due[event.address] = each
         if now - self._last_reminded > 0.5:
             self._last_reminded = now
-            reminders = [each for each in self._running.values() if each.take_reminder()]
-        self._show_events(events, reminders)
+            due |= {address: each for address, each in self._running.items() if each.take_reminder()}
+        self._show_events(events, [each for address, each in due.items() if address in self._running])
 
     def _scrubbed(self, event: Event) -> Event:
         if isinstance(event, Started | Finished):

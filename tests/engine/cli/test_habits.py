@@ -11,6 +11,10 @@ import pytest
 from engine.cli import table
 from engine.cli.completion import completions
 from engine.cli.usage import help_for
+from engine.events import Progress, Started
+from engine.views.run_text import TextView
+from engine.views.terminal import Terminal
+from language.address_parsing import parse_instance
 from tests.support.folder import ENGINE
 from tests.support.tools import program
 
@@ -91,6 +95,13 @@ def test_colour_questions_and_live_progress_on_a_terminal(folder):
     assert "\x1b[" not in on_terminal(folder, "show", "-no-color")
     del folder.environment["NO_COLOR"]
     assert "\x1b[" not in folder.run("plan", "-var=name=other").stdout
+
+
+def test_a_pipe_gets_a_line_for_each_new_status(capsys):
+    view, address = TextView(Terminal()), parse_instance("a.b")
+    for event in Started(address, "create"), *(Progress(address, each) for each in ("queued", "queued", "booting")):
+        view([event])
+    assert re.findall(r"a.b: Still creating... \[\w+ elapsed, (.*)]", capsys.readouterr().out) == ["queued", "booting"]
 
 
 def test_a_closed_pipe_does_not_stop_an_apply(folder):
