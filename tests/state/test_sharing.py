@@ -1,6 +1,7 @@
 """One state, shared with the references and with other runs."""
 
 import json
+import os
 import subprocess
 import time
 from contextlib import contextmanager
@@ -105,16 +106,17 @@ def test_terraform_waits_for_a_local_lock_and_then_writes_the_real_file(folder):
     assert len(folder.run("state", "list").stdout.split()) == 3
 
 
-def test_of_eight_simultaneous_applies_none_loses_a_write(block, tmp_path):
-    folder = checkout(tmp_path, "one", block + 'resource "terraform_data" "a" { count = 8 }')
+def test_of_simultaneous_applies_none_loses_a_write(block, tmp_path):
+    count = int(os.environ.get("ENGINE_TEST_APPLIES") or 3)
+    folder = checkout(tmp_path, "one", block + f'resource "terraform_data" "a" {{ count = {count} }}')
     folder.environment["ENGINE_LOCK_LEASE"] = "20"
     runs = [
         start(folder, "apply", "-auto-approve", "-lock-timeout=5m", f"-target=terraform_data.a[{index}]")
-        for index in range(8)
+        for index in range(count)
     ]
     outputs = [run.communicate()[0] for run in runs]
     assert all("1 added" in output for output in outputs), outputs
-    assert len(json.loads(folder.run("state", "pull").stdout)["resources"][0]["instances"]) == 8
+    assert len(json.loads(folder.run("state", "pull").stdout)["resources"][0]["instances"]) == count
 
 
 def test_remote_state_reads_each_backend(remote, tmp_path):

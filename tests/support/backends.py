@@ -37,13 +37,13 @@ class Server:
     A test may set `intercept(request, forward)`, which answers in the server's place.
     """
 
-    def __init__(self, handle):
+    def __init__(self, handle, tls=None):
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
         self.intercept = None
         self._handle = handle
         self._turn = threading.Lock()
-        self._server = make_server("127.0.0.1", 0, self._application, threaded=True)
-        self.url = f"http://127.0.0.1:{self._server.port}"
+        self._server = make_server("127.0.0.1", 0, self._application, threaded=True, ssl_context=tls)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def _application(self, environ, start_response):
