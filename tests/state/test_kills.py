@@ -4,6 +4,7 @@ import itertools
 import os
 import random
 import re
+import signal
 import subprocess
 import time
 from collections import Counter
@@ -60,11 +61,14 @@ STEPS = (("apply", 1, 2 * OBJECTS), ("apply", 2, 12), ("destroy", 2, 2 * OBJECTS
 PROGRESS = re.compile(r"scaleway\S+( \(deposed[^)]*\))?: ")
 
 
+def started(folder, arguments):
+    options = {"cwd": folder.path, "env": folder.environment, "stdout": subprocess.PIPE, "text": True}
+    return subprocess.Popen([ENGINE, *arguments], **options)
+
+
 def killed_run(folder, arguments, lines, generator):
     """Whether it was still running when it was killed, and what it had printed."""
-    with subprocess.Popen(
-        [ENGINE, *arguments], cwd=folder.path, env=folder.environment, stdout=subprocess.PIPE, text=True
-    ) as run:
+    with started(folder, arguments) as run:
         progress = (line for line in run.stdout if PROGRESS.match(line) and "Refreshing" not in line)
         seen = list(itertools.islice(progress, generator.randrange(lines + 1)))
         time.sleep(generator.uniform(0, 0.03 if seen else 0.5))
@@ -125,3 +129,18 @@ def test_with_the_second_run_in_a_fresh_folder(folder, remote, tmp_path):
 
     with served(folder.path, delay=0.05) as url:
         survive_kills(kills(1), 2, next_folder, folder)
+
+
+@pytest.mark.parametrize("signals", [[signal.SIGTERM], [signal.SIGINT, signal.SIGTERM]], ids=["once", "twice"])
+def test_an_interrupted_apply_keeps_what_it_made(folder, signals):
+    folder.write(CONFIGURATION).environment["ENGINE_SANDBOX_DELAY"] = "1"
+    arguments = ["-sandbox", "apply", "-auto-approve", "-var=generation=1"]
+    with started(folder, arguments) as run:
+        next(line for line in run.stdout if "cluster.main: Creating" in line)
+        for number in signals:
+            run.send_signal(number)
+        run.stdout.read()
+    assert run.returncode != 0
+    folder.environment["ENGINE_SANDBOX_DELAY"] = "0"
+    assert "0 destroyed" in folder.run(*arguments).stdout
+    assert len(folder.json("sandbox", "list", "-json")) == len(tracked(folder, ["-sandbox"])) == OBJECTS
