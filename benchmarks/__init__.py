@@ -1,0 +1,1 @@
+"""Times the engine beside Terraform and OpenTofu. See docs/performance.md."""
