@@ -153,13 +153,16 @@ class Project:
     def rounds(self, options: PlanOptions = _DEFAULT_OPTIONS) -> Iterator[Plan]:
         """A plan, and more for as long as the last one deferred something. Apply each before taking the next."""
         settled: dict[InstanceAddress, Change] = {}
+        done: set[tuple[InstanceAddress, str]] = set()
         while True:
             plan = self._plan(options, settled)
             yield plan
             if not plan.deferred:
                 return
-            if all(change.action == "no-op" and not change.importing for change in plan.changes):
+            work = {(each.address, each.action) for each in plan.changes if each.action != "no-op" or each.importing}
+            if work <= done:
                 raise _no_progress(plan)
+            done |= work
             settled |= {change.address: change for change in plan.changes if change.action != "read"}
 
     def save_plan(self, plan: Plan, path: str | os.PathLike[str]) -> None:

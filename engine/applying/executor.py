@@ -165,6 +165,7 @@ class Executor(StateWalk):
             address = self._deposed[address]
         stored = self.journal.snapshot.objects[address]
         connection = self.connections[self.graph.providers[replace(change.provider, key=None)]][change.provider.key]
+        connection = self.run.hooks.serving(address, connection)
         instance = Instance(
             self.scheduler, address, self.graph.resources.get(address.config), connection, change.schema
         )

@@ -21,6 +21,8 @@ from providers.changes import empty_object, null_write_only
 def provider_config(run: Run, node: ProviderNode, frame: Frame, symbols: Symbols) -> Value:
     provider = run.pool.any_of(node.address.source)
     schema = provider.schema().provider
+    if (supplied := run.hooks.provider_config(node.address, schema)) is not None:
+        return supplied
     if isinstance(node.declaration, ProviderBlock):
         try:
             return decode(node.declaration.body, schema, frame, symbols)

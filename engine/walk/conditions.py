@@ -86,7 +86,7 @@ class Checks:
         errors: list[Diagnostic] = []
         for each in conditions_of(node)[stage]:
             try:
-                status, message = _evaluate(each, scope, symbols)
+                status, message = evaluate_condition(each, scope, symbols)
             except EngineError as failure:
                 statuses.append("error")
                 errors += failure.diagnostics
@@ -121,7 +121,7 @@ class Checks:
         return sorted(found, key=lambda each: (each.kind, each.address))
 
 
-def _evaluate(rule: Condition, scope: Scope, symbols: Symbols) -> tuple[CheckStatus, str]:
+def evaluate_condition(rule: Condition, scope: Scope, symbols: Symbols) -> tuple[CheckStatus, str]:
     holds, _ = unmark(evaluate(rule.condition, scope, symbols))
     message, marks = unmark(evaluate(rule.error_message, scope, symbols))
     holds = _required(holds, BOOL, "condition", rule.condition.span)

@@ -41,6 +41,7 @@ class ConnectedWalk(Walk):
         # A provider that is left to a later round has none.
         self.connections: dict[ProviderNode, dict[Key, Connection]] = {}
         self._leases: list[Lease] = []
+        run.hooks.on_walk(self)
 
     @contextmanager
     def leasing(self) -> Iterator[None]:
@@ -60,6 +61,9 @@ class ConnectedWalk(Walk):
         if keys is None:
             task.deferred = True
             return
+        if self.run.hooks.is_mock(node.address):
+            self.connections[node] = {None: Connection(node.address, self.run.pool.any_of(node.address.source), NULL)}
+            return
         connections = {}
         for key, symbols in keys.items():
             config = provider_config(self.run, node, frame, symbols)
@@ -72,7 +76,7 @@ class ConnectedWalk(Walk):
         self.connections[node] = connections
 
     def instance(self, frame: Frame, node: ResourceNode, address: InstanceAddress, symbols: Symbols) -> Instance:
-        connection = self._connection(frame, node, symbols)
+        connection = self.run.hooks.serving(address, self._connection(frame, node, symbols))
         meta: Value = NULL
         if body := frame.names.module.provider_meta.get(node.block.provider.name.name):
             if not (block := connection.provider.schema().meta):
@@ -97,6 +101,7 @@ class ConnectedWalk(Walk):
         connection = connections.get(None) or connections.get(stored.key)
         if connection is None:
             raise _stranded(address, stored)
+        connection = self.run.hooks.serving(address, connection)
         schema = self.run.pool.schema(stored.source, address.resource.mode, address.resource.type)
         return Instance(self.scheduler, address, self.graph.resources.get(address.config), connection, schema)
 

@@ -32,7 +32,7 @@ class Names:
         self.links: dict[Traversal, _Link] = {}
         self.ambient: dict[Value, Value] = {
             "module": self.module.folder,
-            "root": ".",
+            "root": modules[()].folder,
             "cwd": run.original_folder,
             "workspace": run.workspace,
             "applying": mark(environment.applying, EPHEMERAL),

@@ -57,7 +57,7 @@ class StateWalk(ConnectedWalk):
         return with_stored_marks((yield from report.ask(upgrade)), stored, schema)
 
 
-class _ConsoleWalk(StateWalk):
+class ConsoleWalk(StateWalk):
     """Configures no provider, so it needs no credentials."""
 
     def visit_provider(self, frame: Frame, node: ProviderNode, task: Task) -> Steps[None]:
@@ -72,7 +72,7 @@ class _ConsoleWalk(StateWalk):
 def console_scope(run: Run, state: Snapshot) -> Frame:
     required = {name: UNKNOWN for name, each in run.graph.configuration.root.variables.items() if each.default is None}
     nodes = {node for node in run.graph.nodes if node.kind != "check" and not (node.kind == "output" and not node.path)}
-    walk = _ConsoleWalk(replace(run, variables=required | dict(run.variables)), nodes, state, now(), applying=True)
+    walk = ConsoleWalk(replace(run, variables=required | dict(run.variables)), nodes, state, now(), applying=True)
     walk.checks.relax("skip")
     root = walk.start()
     walk.finish()

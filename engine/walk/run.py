@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from engine.events import Listener
 from engine.graph.model import Graph, ResourceNode
+from engine.walk.hooks import Hooks
 from engine.walk.pool import Pool
 from language.values.model import Value
 from providers.schema import Schema
@@ -25,6 +26,7 @@ class Run(Struct, eq=False, kw_only=True):
     listener: Listener
     parallelism: int | None
     variables: Mapping[str, Value] = field(default_factory=dict)
+    hooks: Hooks = field(default_factory=Hooks)
 
     def schema_of(self, node: ResourceNode) -> Schema:
         resource = node.address.resource

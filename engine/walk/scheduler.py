@@ -74,8 +74,9 @@ class Scheduler:
         self._inbox: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._running = 0
         self._workers = 0
-        self._interrupts = 0
+        self.interrupts = 0
         self._can_commit = True
+        self._bug: Exception | None = None
         self._thread = threading.get_ident()
 
     def release(self, task: Task) -> None:
@@ -117,7 +118,7 @@ class Scheduler:
         """Run until nothing more can. Failures are left in `errors`."""
         try:
             with on_interrupt(self._interrupt):
-                while self._interrupts < 2 and self._turn():
+                while self.interrupts < 2 and self._turn():
                     pass
                 self._receive(0)
                 self._flush()
@@ -125,6 +126,9 @@ class Scheduler:
             for _ in range(self._workers):
                 self._jobs.put(None)
             self._workers = 0
+        bug, self._bug = self._bug, None
+        if bug:
+            raise bug
 
     def _turn(self) -> bool:
         deadline = time.monotonic() + _BATCH_SECONDS
@@ -163,6 +167,8 @@ class Scheduler:
             self.errors += raised.diagnostics
         except Blocked:
             pass
+        except Exception as bug:
+            self._wind_down(bug)
         self._free_slots += task.has_slot
         task.work = task.steps = None
         if task.done:
@@ -188,7 +194,15 @@ class Scheduler:
             else:
                 self._send(job)
         events, self.events = self.events, []
-        self.listener(events)
+        try:
+            self.listener(events)
+        except Exception as bug:
+            self._wind_down(bug)
+
+    def _wind_down(self, bug: Exception) -> None:
+        """The calls in progress are making real objects, so their results are recorded before `run` raises."""
+        self.stopping = True
+        self._bug = self._bug or bug
 
     def _send(self, job: tuple[Task, Callable[[], Any]]) -> None:
         self._running += 1
@@ -220,9 +234,9 @@ class Scheduler:
 
     def _interrupt(self) -> None:
         """Runs in a signal handler, between any two bytecodes, so it only sets flags and queues the rest."""
-        self._interrupts += 1
+        self.interrupts += 1
         self.stopping = True
-        self._inbox.put(self._stop if self._interrupts == 1 else lambda: None)
+        self._inbox.put(self._stop if self.interrupts == 1 else lambda: None)
 
     def _stop(self) -> None:
         self.events.append(Stopping())

@@ -12,7 +12,7 @@ from engine.graph.model import Edge, Node, ProviderNode, ResourceNode
 from engine.plan import Deferral
 from engine.walk.conditions import Checks
 from engine.walk.frame import Frame, Names
-from engine.walk.named_values import call_value, output_value, variable_value
+from engine.walk.named_values import call_value, marks_of, output_value, variable_value
 from engine.walk.repetition import MOST_INSTANCES, Symbols, assemble, expand, too_many_instances
 from engine.walk.run import Run
 from engine.walk.scheduler import Scheduler, Steps, Task
@@ -20,7 +20,8 @@ from language.addresses import InstanceAddress, Key, ModuleAddress, ModulePath, 
 from language.diagnostics import Diagnostic, EngineError
 from language.evaluator import evaluate
 from language.functions import Environment
-from language.values.model import UNKNOWN, Value
+from language.values.marks import mark
+from language.values.model import NULL, UNKNOWN, Value
 
 
 def distinct(errors: Iterable[Diagnostic]) -> EngineError:
@@ -158,6 +159,11 @@ class Walk(ABC):
         children = frame.children[call.name] = {}
         for key, symbols in keys.items():
             child = children[key] = Frame(names, (*frame.address, (call.name, key)), frame, symbols)
+            if (outputs := self.run.hooks.module_outputs(child.address)) is not None:
+                for name, output in names.module.outputs.items():
+                    value = mark(outputs.get(name, NULL), marks_of(output))
+                    child.values[self.graph.named[names.path][f"output.{name}"]] = value
+                continue
             self._open(child)
             for result, member in awaited:
                 result.wait_for(child.tasks[member])
