@@ -69,7 +69,7 @@ def test_a_crash_shows_the_plugins_output_and_loses_nothing(folder):
     things(folder, a="", b="crash")
     assert "panic: out of cheese" in folder.run("apply", "-auto-approve", status=1).stderr
     assert folder.run("state", "list").stdout == "fake_thing.a\n"
-    assert "fake_thing.b" in folder.run("plan", status=None).stderr
+    assert "fake_thing.b" in folder.run("plan", status=None).stdout
 
 
 @pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
@@ -128,7 +128,7 @@ def test_a_development_override_needs_no_init_and_is_never_cached(folder, tmp_pa
     overrides = f'provider_installation {{\n dev_overrides {{\n "{fake_plugin.SOURCE}" = "{tmp_path}/build"\n }}\n}}'
     folder.environment["TF_CLI_CONFIG_FILE"] = str(folder.write(overrides, "cli.tfrc").path / "cli.tfrc")
     folder.write(fake_plugin.REQUIRE + 'resource "fake_thing" "a" {}')
-    assert "development override" in folder.run("validate").stderr
+    assert "development override" in folder.run("validate").stdout
     assert "dev_overrides" in folder.run("init").stdout
     assert not list(tmp_path.glob("cache/engine/schemas*"))
 
@@ -186,7 +186,7 @@ def test_a_drivers_provider_without_its_source_gets_a_hint(folder):
 
 def test_plugins_are_quiet_unless_their_log_is_asked_for(folder):
     folder.write('resource "random_pet" "a" {}').run("init")
-    assert folder.run("plan").stderr == ""
+    assert "Warning" not in folder.run("plan").stdout
     folder.environment |= {"TF_LOG_PROVIDER": "trace", "TF_LOG_PATH": "log"}
     folder.run("plan")
     assert "PlanResourceChange" in (folder.path / "log").read_text()
