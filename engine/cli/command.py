@@ -12,6 +12,8 @@ from language.diagnostics import EngineError, error, suggest
 
 _BOOLEANS = dict.fromkeys(("1", "t", "true"), True) | dict.fromkeys(("0", "f", "false"), False)
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0}
+# As in Terraform, their warnings go to standard output: some CI systems fail a step that writes to standard error.
+_PROSE_COMMANDS = ("apply", "destroy", "get", "import", "init", "plan", "refresh", "test", "validate")
 
 
 class Flag(Struct, frozen=True):
@@ -60,6 +62,7 @@ class Invocation:
             colour=not self.switch("no-color"),
             can_ask="input" not in self._flags or self.switch("input"),
             compact_warnings=self.switch("compact-warnings"),
+            for_people=name in _PROSE_COMMANDS and not self.switch("json"),
         )
 
     def declares(self, name: str) -> bool:

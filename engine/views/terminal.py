@@ -12,7 +12,11 @@ from language.diagnostics import Diagnostic, error
 
 
 class Terminal:
-    def __init__(self, colour: bool = True, can_ask: bool = True, compact_warnings: bool = False) -> None:
+    def __init__(
+        self, colour: bool = True, can_ask: bool = True, compact_warnings: bool = False, for_people: bool = False
+    ) -> None:
+        """`for_people` says that standard output is prose, which a warning can't spoil."""
+        self._for_people = for_people
         colour = colour and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         self.style = Style(colour and sys.stdout.isatty())
         self._error_style = Style(colour and sys.stderr.isatty())
@@ -37,14 +41,17 @@ class Terminal:
         _send(sys.stderr, text)
 
     def report(self, diagnostics: Iterable[Diagnostic]) -> None:
-        """Show errors and warnings on standard error, where they can't spoil what a program reads."""
         found = [self.scrub(each) for each in diagnostics]
         if self.divert:
             self.divert(found)
         elif found:
             from engine.views.diagnostics import render_all
 
-            self.write_error(render_all(found, self._error_style, self.compact_warnings))
+            prose = [each for each in found if self._for_people and each.severity == "warning"]
+            rest = [each for each in found if not self._for_people or each.severity != "warning"]
+            for stream, style, shown in (sys.stdout, self.style, prose), (sys.stderr, self._error_style, rest):
+                if shown:
+                    _send(stream, render_all(shown, style, self.compact_warnings))
 
     def ask(self, question: str, secret: bool = False) -> str:
         """One line from standard input. A `secret` isn't echoed."""

@@ -96,7 +96,7 @@ def survive_kills(count, seed, next_folder, cloud, options=()):
         assert {each["id"].split("/")[-1] for each in existing} == tracked(folder, options), printed + again.stdout
         assert len(existing) == (OBJECTS if command == "apply" else 0), printed + again.stdout
         tally.update(
-            kills=was_killed, adopted=again.stderr.count("Recovered an object"), takeovers="Took over" in again.stderr
+            kills=was_killed, adopted=again.stdout.count("Recovered an object"), takeovers="Took over" in again.stdout
         )
         if tally["kills"] >= count:
             print(dict(tally))

@@ -207,3 +207,10 @@ def test_completions(line, expected):
 def test_completion_scripts(folder, shell, script):
     folder.environment |= {"PATH": os.path.dirname(ENGINE) + os.pathsep + os.environ["PATH"], "HOME": str(folder.path)}
     assert folder.run("-c", script, tool=program(shell)).stdout == "destroy\n"
+
+
+def test_warnings_go_with_prose_but_never_into_what_a_program_reads(folder):
+    planned = folder.write(ONE).run("plan", "-target=terraform_data.none")
+    assert ("Warning: Only part" in planned.stdout, planned.stderr) == (True, "")
+    printed = folder.run("output")
+    assert ("Warning: No outputs" in printed.stderr, printed.stdout) == (True, "")

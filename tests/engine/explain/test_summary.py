@@ -192,7 +192,7 @@ def test_deferrals_are_listed_and_applied_in_rounds(folder):
     document = folder.json("show", "-json", "p")
     assert document["complete"] is False
     assert [each["resource_change"]["address"] for each in document["deferred_changes"]] == ["terraform_data.b"]
-    assert "terraform_data.b" in folder.run("apply", "p").stderr
+    assert "terraform_data.b" in folder.run("apply", "p").stdout
     folder.run("destroy", "-auto-approve")
     del folder.environment["TF_INPUT"]
     assert "1 earlier round stay" in folder.run("apply", stdin="yes\nno\n", status=1).stdout
