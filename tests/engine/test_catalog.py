@@ -186,7 +186,7 @@ def test_a_drivers_provider_without_its_source_gets_a_hint(folder):
 
 def test_plugins_are_quiet_unless_their_log_is_asked_for(folder):
     folder.write('resource "random_pet" "a" {}').run("init")
-    assert "Warning" not in folder.run("plan").stdout
+    assert folder.run("plan").stderr == ""
     folder.environment |= {"TF_LOG_PROVIDER": "trace", "TF_LOG_PATH": "log"}
     folder.run("plan")
     assert "PlanResourceChange" in (folder.path / "log").read_text()

@@ -157,7 +157,7 @@ def test_what_a_killed_run_made_is_not_lost_when_terraform_applies_next(remote, 
     folder.run("apply", "-auto-approve", "-target=terraform_data.made[0]", tool=reference("terraform"))
     merged = folder.run("state", "pull")
     assert all(each["attributes"]["id"] in merged.stdout for each in made)
-    assert "terraform_data.made[0] has two objects" in merged.stdout
+    assert "terraform_data.made[0] has two objects" in merged.stderr
 
 
 def test_terraform_starts_from_the_file_that_a_killed_plan_locked(folder):
