@@ -11,7 +11,6 @@ from engine.views.terminal import Terminal
 from language.diagnostics import EngineError, error, suggest
 
 _BOOLEANS = dict.fromkeys(("1", "t", "true"), True) | dict.fromkeys(("0", "f", "false"), False)
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0}
 # As in Terraform, their warnings go to standard output: some CI systems fail a step that writes to standard error.
 _PROSE_COMMANDS = ("apply", "destroy", "get", "import", "init", "plan", "refresh", "test", "validate")
 
@@ -90,13 +89,14 @@ class Invocation:
 
     def seconds(self, name: str) -> float:
         """A duration as Go writes it, such as 1m30s. It is 0 if it isn't given."""
-        text = self.text(name, "0")
-        part = r"([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h)"
-        if text == "0":
+        if not self.texts(name):
             return 0.0
-        if not re.fullmatch(f"(?:{part})+", text):
-            raise self.misuse(f'-{name} takes a duration such as 30s or 1m30s, not "{text}".')
-        return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(part, text))
+        from language.durations import seconds
+
+        length = seconds(self.text(name))
+        if length is None:
+            raise self.misuse(f'-{name} takes a duration such as 30s or 1m30s, not "{self.text(name)}".')
+        return length
 
     def one_of(self, *names: str) -> str:
         """Which of these switches is on, or "". Two of them together are refused."""

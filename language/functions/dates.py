@@ -1,4 +1,4 @@
-"""Timestamps (RFC 3339) and durations."""
+"""Timestamps (RFC 3339)."""
 
 from __future__ import annotations
 
@@ -7,24 +7,13 @@ from datetime import UTC, datetime, timedelta
 
 from msgspec import Struct
 
+from language.durations import SECOND, nanoseconds
 from language.functions.catalog import builtin
 from language.functions.framework import ArgumentError, Environment
 from language.values.model import Unknown, Value
 from language.values.types import NUMBER, STRING
 
 _TIMESTAMP = re.compile(r"(\d{4})-(\d\d)-(\d\d)T(\d\d?):(\d\d):(\d\d)(?:[.,](\d+))?(?:Z|([-+])(\d\d):(\d\d))", re.ASCII)
-_DURATION_PART = r"(?=\.?[0-9])0*([0-9]{0,20})(?:\.([0-9]*))?(ns|us|µs|μs|ms|s|m|h)"
-_SECOND = 10**9
-_UNITS = {
-    "ns": 1,
-    "us": 1000,
-    "µs": 1000,
-    "μs": 1000,
-    "ms": 10**6,
-    "s": _SECOND,
-    "m": 60 * _SECOND,
-    "h": 3600 * _SECOND,
-}
 _MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _RFC_3339 = "YYYY-MM-DD'T'hh:mm:ssZ"
@@ -41,7 +30,7 @@ class _Moment(Struct, frozen=True):
 
     @property
     def instant(self) -> int:
-        return self.local - self.offset * 60 * _SECOND
+        return self.local - self.offset * 60 * SECOND
 
 
 def _moment(text: str, index: int, lenient: bool = False) -> _Moment:
@@ -61,12 +50,12 @@ def _moment(text: str, index: int, lenient: bool = False) -> _Moment:
         raise invalid
     seconds = cycles * _CYCLE_SECONDS + (clock - _CYCLE_START) // timedelta(seconds=1)
     offset = (int(hours_ahead) * 60 + int(minutes_ahead)) * (-1 if sign == "-" else 1)
-    return _Moment(seconds * _SECOND + int(fraction[:9].ljust(9, "0")), offset)
+    return _Moment(seconds * SECOND + int(fraction[:9].ljust(9, "0")), offset)
 
 
 def _fields(moment: _Moment) -> dict[str, str]:
     """The text for each run of letters that a format may hold."""
-    cycles, seconds = divmod(moment.local // _SECOND, _CYCLE_SECONDS)
+    cycles, seconds = divmod(moment.local // SECOND, _CYCLE_SECONDS)
     clock = _CYCLE_START + timedelta(seconds=seconds)
     year = cycles * _CYCLE_YEARS + clock.year - _CYCLE_START.year
     month, weekday = _MONTHS.split()[clock.month - 1], _WEEKDAYS.split()[clock.weekday()]
@@ -113,19 +102,6 @@ def canonical_timestamp(text: str) -> str:
     return _formatted(_RFC_3339, _moment(text, 0, lenient=True))
 
 
-def _nanoseconds(duration: str) -> int:
-    if not re.fullmatch(f"[-+]?(?:0|(?:{_DURATION_PART})++)", duration):
-        raise ArgumentError(1, f'"{duration}" is not a duration such as "1h30m". Its units are ns, us, ms, s, m and h')
-    total = 0
-    for units, fraction, name in re.findall(_DURATION_PART, duration):
-        digits = fraction[:18]
-        total += int(units or 0) * _UNITS[name] + int(int(digits or 0) * (_UNITS[name] / 10 ** len(digits)))
-    total *= -1 if duration[0] == "-" else 1
-    if not -(2**63) <= total < 2**63:
-        raise ArgumentError(1, "a duration must be shorter than about 292 years")
-    return total
-
-
 @builtin(STRING, STRING, returns=STRING)
 def formatdate(spec: str, timestamp: str) -> str:
     return _formatted(spec, _moment(timestamp, 1))
@@ -134,7 +110,12 @@ def formatdate(spec: str, timestamp: str) -> str:
 @builtin(STRING, STRING, returns=STRING, never_null=False)
 def timeadd(timestamp: str, duration: str) -> str:
     moment = _moment(timestamp, 0)
-    return _formatted(_RFC_3339, _Moment(moment.local + _nanoseconds(duration), moment.offset))
+    added = nanoseconds(duration)
+    if added is None:
+        raise ArgumentError(1, f'"{duration}" is not a duration such as "1h30m". Its units are ns, us, ms, s, m and h')
+    if not -(2**63) <= added < 2**63:
+        raise ArgumentError(1, "a duration must be shorter than about 292 years")
+    return _formatted(_RFC_3339, _Moment(moment.local + added, moment.offset))
 
 
 @builtin(STRING, STRING, returns=NUMBER)

@@ -7,20 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from language.diagnostics import Diagnostic, suggest, warning
+from language.durations import seconds
 from language.values.model import UNKNOWN, Path
 from language.values.types import NUMBER
 from providers.driver.fields import Check, Data, Field, Fields
 from providers.driver.plain import known
-
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0}
-_DURATION_PART = r"(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)"
-
-
-def seconds(text: str) -> float | None:
-    """The length of a duration such as "1h30m", or None if it isn't one."""
-    if text != "0" and not re.fullmatch(f"(?:{_DURATION_PART})+", text):
-        return None
-    return sum(float(amount) * _SECONDS[unit] for amount, unit in re.findall(_DURATION_PART, text))
 
 
 def duration(text: str) -> str | None:

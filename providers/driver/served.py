@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from language.diagnostics import EngineError
+from language.durations import seconds
 from language.values.model import Null, Value
 from language.values.types import STRING
 from providers.contract import Call
-from providers.driver.checks import duration, faults, seconds
+from providers.driver.checks import duration, faults
 from providers.driver.fields import Data, Fields, block, computed, optional, schema_block
 from providers.driver.link import Link
 from providers.driver.model import Kind

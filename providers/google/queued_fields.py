@@ -5,8 +5,9 @@ from __future__ import annotations
 import msgspec
 from msgspec.structs import replace
 
+from language.durations import seconds
 from language.values.types import BOOL, NUMBER, STRING
-from providers.driver.checks import between, duration, matching, one_of, seconds
+from providers.driver.checks import between, duration, matching, one_of
 from providers.driver.fields import STRINGS, Field, Fields, block, computed, computed_block, optional, required
 from providers.driver.protobuf import both_blank, unix_time
 from providers.google.node_fields import NODE, TPU_ID, added

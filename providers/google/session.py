@@ -7,8 +7,8 @@ from collections.abc import Callable
 from functools import partial
 
 from language.diagnostics import error
+from language.durations import seconds
 from providers.driver.api import Api, segment
-from providers.driver.checks import seconds
 from providers.driver.errors import ApiError
 from providers.driver.fields import Data
 from providers.driver.link import Link

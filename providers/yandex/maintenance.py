@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from language.durations import seconds
 from language.values.types import BOOL, STRING
-from providers.driver.checks import seconds
 from providers.driver.fields import Data, Fields, block, optional, required
 
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

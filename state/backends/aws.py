@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, ClassVar, Literal
 
 from language.diagnostics import error
+from language.durations import seconds
 from state.backends.arguments import Arguments
 from state.errors import BackendError, Denied
 
@@ -278,7 +278,7 @@ class Clients:
 
 
 def _seconds(duration: str | None) -> int:
-    found = re.fullmatch(r"(?:([0-9]+)h)?(?:([0-9]+)m)?(?:([0-9]+)s)?", duration or "")
-    if not found:
+    length = seconds(duration or "0")
+    if length is None:
         raise error("Invalid backend argument", f'A role\'s "duration" is written like 1h30m, not "{duration}".')
-    return sum(int(number or 0) * unit for number, unit in zip(found.groups(), (3600, 60, 1), strict=True))
+    return int(length)

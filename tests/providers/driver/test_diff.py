@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from language.durations import seconds
 from language.values.model import UNKNOWN
 from language.values.types import BOOL, NUMBER, STRING
-from providers.driver.checks import faults, one_of, seconds
+from providers.driver.checks import faults, one_of
 from providers.driver.diff import overlay, plan_object, replaced_paths
 from providers.driver.fields import STRINGS, block, computed, optional, required, schema_block
 from providers.driver.mapping import camel_case, from_api, to_api
