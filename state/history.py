@@ -8,6 +8,7 @@ from contextlib import suppress
 from msgspec import DecodeError, Struct, json
 
 from language.diagnostics import EngineError, error
+from language.stamps import utc_time
 from state import format4, locks
 from state.cipher import Cipher
 from state.errors import Damaged, check_version
@@ -46,9 +47,7 @@ class History:
         if names and names[-1].endswith(f"-{checksum}"):
             return
         author = locks.who() if operation else ""
-        entry = Entry(
-            VERSION, snapshot.serial, snapshot.lineage, locks.now(), operation, author, snapshot.managed_count
-        )
+        entry = Entry(VERSION, snapshot.serial, snapshot.lineage, utc_time(), operation, author, snapshot.managed_count)
         position = int(names[-1][:8]) + 1 if names else 1
         content = json.encode(entry) + b"\n" + self._cipher.seal(zlib.compress(text, 1))
         self._shelf.put(f"{position:08}-{snapshot.serial}-{checksum}", content)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import pwd
-import time
 
 from msgspec import DecodeError, Struct, field, json
 
+from language.stamps import new_uuid, utc_time
 from state import TERRAFORM_VERSION
 from state.errors import StateError
 
@@ -55,7 +55,7 @@ def check_lock_id(place: str, holder: LockInfo, lock_id: str) -> None:
 
 
 def new_lock(operation: str, path: str) -> LockInfo:
-    return LockInfo(new_uuid(), _OPERATIONS.get(operation, operation), "", who(), TERRAFORM_VERSION, now(), path)
+    return LockInfo(new_uuid(), _OPERATIONS.get(operation, operation), "", who(), TERRAFORM_VERSION, utc_time(), path)
 
 
 def parse_lock(data: bytes | None) -> LockInfo:
@@ -64,15 +64,6 @@ def parse_lock(data: bytes | None) -> LockInfo:
         return json.decode(data or b"{}", type=LockInfo)
     except (DecodeError, ValueError):
         return LockInfo()
-
-
-def new_uuid() -> str:
-    digits = os.urandom(16).hex()
-    return "-".join((digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]))
-
-
-def now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
 def who() -> str:

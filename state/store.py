@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from language.diagnostics import Diagnostic, EngineError, warning
+from language.stamps import new_uuid
 from state import files, format4, locks
 from state.cipher import CLEAR, Cipher
 from state.errors import Blank, Damaged, StateError
@@ -230,7 +231,7 @@ class Store:
         from state.journal import Journal
 
         self._settle()
-        self.stored.lineage = self.stored.lineage or snapshot.lineage or locks.new_uuid()
+        self.stored.lineage = self.stored.lineage or snapshot.lineage or new_uuid()
         return Journal(self, snapshot)
 
     def _settle(self) -> None:
@@ -263,7 +264,7 @@ class Store:
         self._back_up()
         self._backed_up = True
         written = snapshot.copy()
-        written.lineage = self.stored.lineage or snapshot.lineage or locks.new_uuid()
+        written.lineage = self.stored.lineage or snapshot.lineage or new_uuid()
         written.serial = self.stored.serial + 1
         text = format4.encode_compact(written)
         data = self.cipher.seal_state(format4.indent(text), written.serial, written.lineage)

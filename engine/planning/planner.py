@@ -25,10 +25,11 @@ from engine.walk.frame import Frame
 from engine.walk.from_state import StateWalk
 from engine.walk.instance import Instance
 from engine.walk.repetition import Symbols
-from engine.walk.run import Run, now
+from engine.walk.run import Run
 from engine.walk.scheduler import Steps, Task
 from language.addresses import ConfigAddress, InstanceAddress, Target
 from language.diagnostics import EngineError, Span, error
+from language.stamps import utc_time
 from language.values.marks import strip
 from language.values.model import Null, Unknown, Value, is_known
 from providers.changes import planned_data
@@ -274,7 +275,7 @@ class Surveyor(Planner):
 
     def __init__(self, run: Run, wanted: Iterable[Node], state: Snapshot) -> None:
         options = PlanOptions(mode="refresh-only", refresh=False)
-        super().__init__(run, options, Selection(run.graph), ancestors(wanted), state, {}, {}, now())
+        super().__init__(run, options, Selection(run.graph), ancestors(wanted), state, {}, {}, utc_time())
         self.checks.relax("skip")
         self.omits_absent = False
 

@@ -8,8 +8,9 @@ from graphlib import CycleError, TopologicalSorter
 from msgspec.structs import replace
 
 from engine.events import Warned
+from engine.graph.build import undeclared_import
 from engine.graph.model import ResourceNode
-from engine.graph.selection import Selection, matcher
+from engine.graph.selection import Selection
 from engine.plan import Change, Deferral, Plan, PlanOptions
 from engine.planning.destroy_scope import destroy_scope
 from engine.planning.guards import check_protection, postpone_deletes
@@ -20,9 +21,10 @@ from engine.planning.planner import Planner
 from engine.planning.schemas import schemas_of
 from engine.stored import with_configured_hosts
 from engine.validation import Validation, check_statically
-from engine.walk.run import Run, now
-from language.addresses import InstanceAddress, Target
+from engine.walk.run import Run
+from language.addresses import ConfigAddress, InstanceAddress, Target, matcher
 from language.diagnostics import Diagnostic, EngineError, error, warning
+from language.stamps import utc_time
 from state.snapshot import Snapshot
 
 
@@ -31,6 +33,9 @@ def make_plan(run: Run, options: PlanOptions, stored: Snapshot, settled: Mapping
     graph = run.graph
     _check_options(options)
     check_statically(run)
+    for block in graph.configuration.root.imports:
+        if ConfigAddress(block.path, block.resource) not in graph.resources:
+            raise undeclared_import(block, graph.resources)
     state = with_configured_hosts(stored, (each.source for each in graph.providers))
     moves = Moves(graph.configuration)
     origins = _move(
@@ -40,8 +45,11 @@ def make_plan(run: Run, options: PlanOptions, stored: Snapshot, settled: Mapping
     _check_moves_are_selected(origins, selection)
     doomed = destroy_scope(selection, state, bool(options.targets)) if options.mode == "destroy" else selection.includes
     providers = {each.provider for address, each in state.objects.items() if doomed(address)}
-    selected = selection.with_providers({*providers, *(each.planned.provider for each in state.pending.values())})
-    timestamp = now()
+    providers |= {each.planned.provider for each in state.pending.values()}
+    # A destroy with nothing to refresh needs no more of the configuration than its providers.
+    bare = options.mode == "destroy" and not (options.refresh and state.objects)
+    selected = selection.only_providers(providers, state.objects) if bare else selection.with_providers(providers)
+    timestamp = utc_time()
 
     run.pool.disconnect()
     planner = Planner(run, options, selection, selected, state, origins, settled, timestamp)
@@ -174,7 +182,7 @@ def _merge_dependencies(planner: Planner) -> None:
 def _moves_alone(planner: Planner) -> Iterator[Change]:
     """A refresh-only plan has no changes, so it reports moves as drift."""
     for address, (instance, prior) in planner.refreshed.items() if planner.options.mode == "refresh-only" else ():
-        if address in planner.origins and not prior.drift:
+        if address in planner.origins and not prior.drift and not address.deposed:
             change = Change(address, instance.connection.address, instance.schema, "no-op", prior.marked, prior.marked)
             change.previous_address = planner.origins[address]
             yield change

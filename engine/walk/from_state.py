@@ -13,9 +13,10 @@ from engine.walk.connected import ConnectedWalk
 from engine.walk.frame import Frame
 from engine.walk.instance import Report
 from engine.walk.repetition import Symbols, assemble
-from engine.walk.run import Run, now
+from engine.walk.run import Run
 from engine.walk.scheduler import Steps, Task
 from language.addresses import InstanceAddress
+from language.stamps import utc_time
 from language.values.model import UNKNOWN, Unknown, Value
 from state.snapshot import Snapshot
 
@@ -72,7 +73,7 @@ class ConsoleWalk(StateWalk):
 def console_scope(run: Run, state: Snapshot) -> Frame:
     required = {name: UNKNOWN for name, each in run.graph.configuration.root.variables.items() if each.default is None}
     nodes = {node for node in run.graph.nodes if node.kind != "check" and not (node.kind == "output" and not node.path)}
-    walk = ConsoleWalk(replace(run, variables=required | dict(run.variables)), nodes, state, now(), applying=True)
+    walk = ConsoleWalk(replace(run, variables=required | dict(run.variables)), nodes, state, utc_time(), applying=True)
     walk.checks.relax("skip")
     root = walk.start()
     walk.finish()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Mapping
 
 from msgspec import Struct, field
@@ -31,8 +30,3 @@ class Run(Struct, eq=False, kw_only=True):
     def schema_of(self, node: ResourceNode) -> Schema:
         resource = node.address.resource
         return self.pool.schema(node.provider.node.address.source, resource.mode, resource.type)
-
-
-def now() -> str:
-    """RFC 3339, for `plantimestamp()`."""
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from typing import TYPE_CHECKING
 from uuid import NAMESPACE_DNS, NAMESPACE_OID, NAMESPACE_URL, NAMESPACE_X500, UUID, uuid5
@@ -11,6 +10,7 @@ from language.functions.arguments import whole
 from language.functions.catalog import builtin
 from language.functions.encodings import decoded_text, from_base64
 from language.functions.framework import ArgumentError, Environment, failure
+from language.stamps import new_uuid
 from language.values.model import Unknown, Value
 from language.values.numbers import Number
 from language.values.types import NUMBER, STRING
@@ -27,8 +27,7 @@ _LONGEST_PASSWORD = 72
 
 @builtin(returns=STRING, uses_environment=True)
 def uuid(environment: Environment) -> Value:
-    # All 128 bits are random, as in Terraform: there is no version digit.
-    return str(UUID(bytes=os.urandom(16))) if environment.applying else Unknown(STRING)
+    return new_uuid() if environment.applying else Unknown(STRING)
 
 
 @builtin(STRING, STRING, returns=STRING)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from msgspec import Struct
 
 from language.durations import SECOND, nanoseconds
 from language.functions.catalog import builtin
 from language.functions.framework import ArgumentError, Environment
+from language.stamps import utc_time
 from language.values.model import Unknown, Value
 from language.values.types import NUMBER, STRING
 
@@ -126,7 +127,7 @@ def timecmp(first: str, second: str) -> int:
 
 @builtin(returns=STRING, uses_environment=True)
 def timestamp(environment: Environment) -> Value:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if environment.applying else Unknown(STRING)
+    return utc_time() if environment.applying else Unknown(STRING)
 
 
 @builtin(returns=STRING, uses_environment=True)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from language.diagnostics import error
+from language.stamps import new_uuid
 from language.values import json_codec
 from language.values.model import NOT_NULL, NULL, Keyed, Null, Object, Unknown, Value, same, type_of
 from language.values.types import DYNAMIC, STRING, map_of, object_of
@@ -51,8 +50,7 @@ def apply(planned: Value) -> Value:
     if isinstance(items["output"], Unknown):
         items["output"] = items["input"]
     if isinstance(items["id"], Unknown):
-        digits = os.urandom(16).hex()
-        items["id"] = f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
+        items["id"] = new_uuid()
     return Object(items)
 
 

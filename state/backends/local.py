@@ -11,11 +11,12 @@ from zlib import crc32
 
 from msgspec import Struct, json
 
+from language.stamps import new_uuid
 from state import files
 from state.backends.arguments import Arguments
 from state.backends.local_files import FileLog, FolderShelf
 from state.errors import StateError, Superseded
-from state.locks import LockHeld, LockInfo, new_uuid, parse_lock
+from state.locks import LockHeld, LockInfo, parse_lock
 from state.storage import DEFAULT_WORKSPACE, Backend, Storage, Warn
 
 STATE_FILE = "terraform.tfstate"
