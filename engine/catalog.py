@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from engine.config.model import Configuration
-from engine.install.hosts import canonical, short_name
 from engine.install.needs import Need, needs_of, service_of
 from language.addresses import BUILTIN_PROVIDER, ProviderSource
 from language.diagnostics import Diagnostic, EngineError
+from language.registries import canonical, short_name
 from providers.builtin import BuiltinProvider, RemoteStateReader
 from providers.contract import Provider
 from state.snapshot import Snapshot

@@ -216,7 +216,7 @@ class Project:
 
     def schemas(self, snapshot: Snapshot) -> dict[tuple[str, str, str], Schema]:
         """The schema of each type in a state, by `schema_key`."""
-        from engine.install.hosts import canonical
+        from language.registries import canonical
 
         self.catalog.prepare(self._configuration_if_valid(), snapshot)
         kinds = {

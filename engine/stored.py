@@ -7,7 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from language.addresses import DEFAULT_REGISTRY, ProviderAddress, ProviderSource
+from language.addresses import ProviderAddress, ProviderSource
+from language.registries import PUBLIC_REGISTRIES, canonical
 from language.values import json_codec
 from language.values.marks import mark_paths, marked_paths
 from language.values.model import SENSITIVE, Null, Object, Value, traits
@@ -16,8 +17,6 @@ from providers.contract import Remote
 from providers.schema import Schema
 from state.paths import sensitive_from_json, sensitive_to_json
 from state.snapshot import Snapshot, StoredObject
-
-_DEFAULT_REGISTRIES = (DEFAULT_REGISTRY, "registry.opentofu.org")
 
 
 def stored_value(stored: StoredObject, schema: Schema) -> Value:
@@ -66,12 +65,12 @@ def identifier_of(marked: Value) -> str:
 
 def with_configured_hosts(snapshot: Snapshot, configured: Iterable[ProviderSource]) -> Snapshot:
     """A copy whose providers are named as the configuration names them, since each reference has its own registry."""
-    hosts = {(each.namespace, each.type): each for each in configured if each.hostname in _DEFAULT_REGISTRIES}
+    hosts = {(each.namespace, each.type): each for each in configured if each.hostname in PUBLIC_REGISTRIES}
     renamed = {}
     for address in providers_in(snapshot):
         old = address.source
-        if old.hostname in _DEFAULT_REGISTRIES:
-            new = hosts.get((old.namespace, old.type)) or replace(old, hostname=DEFAULT_REGISTRY)
+        if old.hostname in PUBLIC_REGISTRIES:
+            new = hosts.get((old.namespace, old.type)) or canonical(old)
             if new != old:
                 renamed[address] = replace(address, source=new)
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from engine.install.hosts import canonical
-from language.addresses import InstanceAddress, ProviderSource, Target
+from language.addresses import InstanceAddress, ProviderSource, Target, matcher
 from language.diagnostics import EngineError, error, suggest
+from language.registries import canonical
 from state.snapshot import Snapshot, StoredObject
 
 
@@ -30,10 +30,9 @@ def exact_instance(target: Target) -> InstanceAddress:
     return InstanceAddress(target.module, target.resource, target.key)
 
 
-def remove(snapshot: Snapshot, targets: Iterable[Target]) -> list[InstanceAddress]:
+def remove(snapshot: Snapshot, targets: Sequence[Target]) -> list[InstanceAddress]:
     """Forget what the targets name, interrupted creates included."""
-    targets = list(targets)
-    doomed = [address for address in _tracked(snapshot) if any(each.contains(address) for each in targets)]
+    doomed = list(filter(matcher(targets), _tracked(snapshot)))
     if not doomed:
         raise not_found(snapshot, targets[0])
     for address in doomed:

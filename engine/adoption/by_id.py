@@ -14,11 +14,11 @@ from engine.adoption.tidy import file_text
 from engine.config.model import Module
 from engine.config.provider_blocks import implied_source
 from engine.events import Warned
-from engine.install.hosts import canonical, short_name
 from engine.project import Project
 from language.address_parsing import parse_provider_source
 from language.addresses import InstanceAddress, ProviderSource, Resource, quote
 from language.diagnostics import Diagnostic, EngineError, error, warning
+from language.registries import canonical, short_name
 from language.values import json_codec
 from providers.combined import CombinedProvider
 from providers.contract import Call

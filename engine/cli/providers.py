@@ -9,12 +9,12 @@ from engine.cli.command import Command, Invocation
 from engine.cli.installing import installing
 from engine.config.model import Configuration
 from engine.config.versions import parse_constraints
-from engine.install.hosts import canonical, spellings
 from engine.install.lockfile import read_locks
 from engine.install.needs import needs_of, service_of
 from engine.install.plugins import describe_service
 from engine.stored import providers_in
 from language.addresses import ModulePath
+from language.registries import canonical, spellings
 
 
 def run(invocation: Invocation) -> int:

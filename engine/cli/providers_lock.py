@@ -5,12 +5,12 @@ from __future__ import annotations
 from engine.cli import flags
 from engine.cli.command import Command, Flag, Invocation
 from engine.cli.installing import PLATFORM, installing
-from engine.install.hosts import canonical
 from engine.install.needs import needs_of
 from engine.install.platforms import lock_plugins
 from engine.install.selection import DIRECT
 from engine.install.settings import Method
 from language.address_parsing import parse_provider_source
+from language.registries import canonical
 
 _MIRRORS = {"fs-mirror": "filesystem_mirror", "net-mirror": "network_mirror"}
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from engine.config.model import Import, Module, ProviderBlock, ProviderName, ProviderReference
+from engine.config.provider_blocks import implied_source
 from engine.graph.model import Binding, ProviderNode
-from language.addresses import BUILTIN_PROVIDER, DEFAULT_REGISTRY, ModulePath, ProviderAddress, ProviderSource
+from language.addresses import ModulePath, ProviderAddress, ProviderSource
 from language.diagnostics import error, suggest
 from language.syntax.nodes import Expression
 
@@ -59,8 +60,7 @@ class Providers:
         name = block.resource.type.partition("_")[0]
         if requirement := self.modules[()].requirements.get(name):
             return self.bind_default(requirement.source)
-        implied = BUILTIN_PROVIDER if name == "terraform" else ProviderSource(DEFAULT_REGISTRY, "hashicorp", name)
-        return self.bind_default(implied)
+        return self.bind_default(implied_source(name))
 
     def imply(self, address: ProviderAddress) -> None:
         """A default configuration needs no block, so objects that were made with one can always be destroyed."""

@@ -8,11 +8,11 @@ from contextlib import suppress
 
 from engine.config.versions import Version
 from engine.install.hashes import folder_hash
-from engine.install.hosts import short_name, spellings
 from engine.install.lockfile import NAME, Lock
 from engine.install.needs import Need
 from language.addresses import ProviderSource
 from language.diagnostics import error
+from language.registries import short_name, spellings
 
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "i386": "386", "i686": "386", "armv7l": "arm", "armv6l": "arm"}
 

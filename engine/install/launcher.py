@@ -8,13 +8,13 @@ from contextlib import suppress
 from functools import cached_property
 
 from engine.install.hashes import as_hex
-from engine.install.hosts import canonical, short_name
 from engine.install.installed import check_pin, executable_in, locked_source, package_folder, verified_hash
 from engine.install.lockfile import NAME, Lock, read_locks
 from engine.install.needs import Need, publisher_hint
 from engine.install.settings import load_settings
 from language.addresses import ProviderSource
 from language.diagnostics import Diagnostic, EngineError, error, warning
+from language.registries import canonical, short_name
 from providers.contract import Provider
 from providers.plugin.host import Plugin
 from state import TERRAFORM_VERSION

@@ -9,12 +9,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engine.config.versions import parse_constraints
-from engine.install.hosts import OPEN_REGISTRY
 from engine.install.module_packages import source_in
 from engine.install.module_sources import RegistrySource, RemoteSource
 from engine.install.origins import valid_versions
 from engine.install.web import NotFound, Web
 from language.diagnostics import error
+from language.registries import OPEN_REGISTRY
 
 
 class _Release(Struct):

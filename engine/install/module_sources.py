@@ -7,10 +7,10 @@ import re
 
 from msgspec import Struct
 
-from engine.install.hosts import canonical_host
 from engine.install.progress import without_secrets
 from language.addresses import DEFAULT_REGISTRY
 from language.diagnostics import error
+from language.registries import canonical_host
 
 _NAME = r"[0-9A-Za-z](?:[0-9A-Za-z_-]{0,62}[0-9A-Za-z])?"
 _REGISTRY = rf"(?:([\w-]+(?:\.[\w-]+)+(?::[0-9]+)?|localhost:[0-9]+)/)?({_NAME}/{_NAME}/[0-9a-z]{{1,64}})"

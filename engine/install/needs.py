@@ -10,8 +10,8 @@ from msgspec import Struct, field
 
 from engine.config.model import Configuration
 from engine.config.versions import Constraints, parse_constraints
-from engine.install.hosts import canonical, short_name
 from language.addresses import BUILTIN_PROVIDER, Mode, ProviderSource
+from language.registries import canonical, short_name
 from providers.driver.registry import create_driver, driver_names, has_driver
 from state.snapshot import Snapshot
 

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from engine.install.hashes import folder_hash
-from engine.install.hosts import canonical, short_name, spellings
 from engine.install.installed import check_pin, locked_source, package_folder, this_platform
 from engine.install.lockfile import NAME, Lock, read_locks, write_locks
 from engine.install.needs import Need, Service, service_of
@@ -17,6 +16,7 @@ from engine.install.session import Session, for_all, remove
 from engine.install.settings import Method
 from language.addresses import ProviderSource
 from language.diagnostics import error, warning
+from language.registries import canonical, short_name, spellings
 from state.files import reporting
 
 

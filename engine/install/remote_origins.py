@@ -8,7 +8,6 @@ from urllib.parse import quote
 from msgspec import Struct, field
 
 from engine.config.versions import Version
-from engine.install.hosts import OPEN_REGISTRY, short_name
 from engine.install.origins import Origin, Package, valid_versions
 from engine.install.progress import without_secrets
 from engine.install.settings import host_key
@@ -16,6 +15,7 @@ from engine.install.signatures import signer
 from engine.install.web import NotFound, Web
 from language.addresses import ProviderSource
 from language.diagnostics import EngineError, error
+from language.registries import OPEN_REGISTRY, short_name
 
 
 class _Release(Struct):

@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from engine.config.versions import Version
 from engine.install.hashes import archive_hash, folder_hash
-from engine.install.hosts import OPEN_REGISTRY, at_host, canonical_host, short_name, spellings
 from engine.install.installed import check_pin, executable_in
 from engine.install.lockfile import NAME, Lock
 from engine.install.needs import Need, publisher_hint
@@ -18,6 +17,7 @@ from engine.install.session import Session
 from engine.install.settings import Method, plugin_folders
 from language.addresses import DEFAULT_REGISTRY, ProviderSource
 from language.diagnostics import EngineError, error
+from language.registries import OPEN_REGISTRY, at_host, canonical_host, short_name, spellings
 
 DIRECT = (Method("direct"),)
 

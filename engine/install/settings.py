@@ -9,10 +9,10 @@ from msgspec import Struct, field
 
 from engine.install import hcl1
 from engine.install.hcl1 import Body, Item, invalid
-from engine.install.hosts import canonical, canonical_host
 from language.address_parsing import parse_provider_source
 from language.addresses import DEFAULT_REGISTRY, ProviderSource
 from language.diagnostics import EngineError, suggest
+from language.registries import canonical, canonical_host
 from language.syntax.files import read_source
 
 # The argument that says where each method looks.

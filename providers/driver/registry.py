@@ -8,8 +8,9 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from language.addresses import DEFAULT_REGISTRY, ProviderSource
+from language.addresses import ProviderSource
 from language.diagnostics import error
+from language.registries import short_name
 
 if TYPE_CHECKING:
     import httpx
@@ -26,7 +27,6 @@ BUILT_IN = {
     "yandex-cloud/yandex": "providers.yandex.driver:DRIVER",
     "portainer/portainer": "providers.portainer.driver:DRIVER",
 }
-_PUBLIC_REGISTRIES = (DEFAULT_REGISTRY, "registry.opentofu.org")
 
 
 def has_driver(source: ProviderSource) -> bool:
@@ -37,7 +37,7 @@ def create_driver(source: ProviderSource, transport: httpx.BaseTransport | None 
     """A provider that is not yet configured. With a `transport`, it talks to the sandbox alone."""
     from providers.driver.provider import DriverProvider
 
-    return DriverProvider(load_driver(_name(source)), transport)
+    return DriverProvider(load_driver(short_name(source)), transport)
 
 
 def driver_names() -> list[str]:
@@ -59,13 +59,8 @@ def load_driver(name: str) -> Driver:
     return driver
 
 
-def _name(source: ProviderSource) -> str:
-    host, _, name = str(source).partition("/")
-    return name if host in _PUBLIC_REGISTRIES else str(source)
-
-
 def _location(source: ProviderSource) -> str | None:
-    return BUILT_IN.get(_name(source)) or _installed().get(_name(source))
+    return BUILT_IN.get(short_name(source)) or _installed().get(short_name(source))
 
 
 @cache

@@ -6,6 +6,7 @@ from language.addresses import DEFAULT_REGISTRY, ProviderSource
 
 # Where an address that names no host is downloaded from.
 OPEN_REGISTRY = "registry.opentofu.org"
+PUBLIC_REGISTRIES = (DEFAULT_REGISTRY, OPEN_REGISTRY)
 
 
 def canonical_host(hostname: str) -> str:
