@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from language.values.strings import quote
+
 Key: TypeAlias = int | str | None
 Mode: TypeAlias = Literal["managed", "data", "ephemeral"]
 # The names of the calls that lead to a module, as the configuration knows it.
@@ -14,20 +16,6 @@ ModulePath: TypeAlias = tuple[str, ...]
 ModuleAddress: TypeAlias = tuple[tuple[str, Key], ...]
 
 DEFAULT_REGISTRY = "registry.terraform.io"
-_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
-_ESCAPE_TABLE = str.maketrans(_ESCAPES)
-
-
-def quote(text: str) -> str:
-    """`text` as an HCL string literal."""
-    text = text.translate(_ESCAPE_TABLE).replace("${", "$${").replace("%{", "%%{")
-    if not text.isprintable():
-        text = "".join(each if each.isprintable() else _unicode_escape(ord(each)) for each in text)
-    return f'"{text}"'
-
-
-def _unicode_escape(code: int) -> str:
-    return f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}"
 
 
 def key_text(key: Key) -> str:

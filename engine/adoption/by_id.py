@@ -16,10 +16,11 @@ from engine.config.provider_blocks import implied_source
 from engine.events import Warned
 from engine.project import Project
 from language.address_parsing import parse_provider_source
-from language.addresses import InstanceAddress, ProviderSource, Resource, quote
+from language.addresses import InstanceAddress, ProviderSource, Resource
 from language.diagnostics import Diagnostic, EngineError, error, warning
 from language.registries import canonical, short_name
 from language.values import json_codec
+from language.values.strings import quote
 from providers.combined import CombinedProvider
 from providers.contract import Call
 from providers.driver.discovery import Found, Reference, discover, types_of

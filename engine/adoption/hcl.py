@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from language.addresses import Resource, quote
+from language.addresses import Resource
 from language.diagnostics import EngineError, Source
 from language.functions import Environment, lookup
 from language.syntax.formatter import format_source
 from language.syntax.lexicon import is_name
 from language.values.marks import unmark
 from language.values.model import MARKS, Keyed, Null, Object, Sequential, Value, traits
+from language.values.strings import quote
 from providers.changes.objects import is_single
 from providers.schema import Attribute, Block, Nested, Schema
 

@@ -8,10 +8,11 @@ from typing import Any
 
 import hcl2
 
-from language.addresses import InstanceAddress, quote
+from language.addresses import InstanceAddress
 from language.diagnostics import Source
 from language.syntax.formatter import format_source
 from language.syntax.lexicon import is_name
+from language.values.strings import quote
 from providers.driver.discovery import Arguments, Found, Reference
 
 

@@ -6,7 +6,7 @@ from engine.cli import flags
 from engine.cli.command import Command, Flag, Invocation
 from engine.cli.plan_options import plan_options
 from engine.cli.session import open_project, run_view
-from engine.views.literals import quoted
+from language.values.strings import go_quoted
 
 
 def run(invocation: Invocation) -> int:
@@ -23,7 +23,7 @@ def run(invocation: Invocation) -> int:
     if any(change.importing and change.importing.generated_config for change in plan.changes):
         view.note(f"Wrote the configuration of imported objects to {options.generate_config_out}. Review it first.")
     if out and pending and not invocation.terminal.in_automation:
-        command = f"engine {'-sandbox ' * invocation.sandbox}apply {quoted(out)}"
+        command = f"engine {'-sandbox ' * invocation.sandbox}apply {go_quoted(out)}"
         view.note(f"Saved the plan to: {out}\n\nTo make exactly these changes:\n    {command}")
     return 2 if pending and invocation.switch("detailed-exitcode") else 0
 

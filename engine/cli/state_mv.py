@@ -11,8 +11,8 @@ from engine.cli.command import Command, Flag, Invocation
 from engine.cli.plan_options import parse_address
 from engine.cli.session import open_project
 from engine.cli.state_editing import DRY_RUN, EDITING, edited_state, existing_state
-from engine.views.literals import quoted
 from language.addresses import Target
+from language.values.strings import go_quoted
 
 
 def run(invocation: Invocation) -> int:
@@ -22,7 +22,7 @@ def run(invocation: Invocation) -> int:
     else:
         with edited_state(invocation) as snapshot:
             surgery.move(snapshot, old, snapshot, new)
-    moved = f"{quoted(str(old))} to {quoted(str(new))}"
+    moved = f"{go_quoted(str(old))} to {go_quoted(str(new))}"
     done = f"Move {moved}\nSuccessfully moved 1 object(s)."
     invocation.terminal.line(f"Would move {moved}" if invocation.switch("dry-run") else done)
     return 0

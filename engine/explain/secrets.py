@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from engine.config.model import Configuration
 from engine.plan import Change, Plan, schema_key
-from language.addresses import quote
 from language.diagnostics import Diagnostic, Source, Span
 from language.values.marks import map_items, mark, strip, unmark
 from language.values.model import SENSITIVE, Keyed, Marked, Null, Object, Sequential, Set, Unknown, Value, traits
+from language.values.strings import go_quoted, quote
 from providers.schema import Block, Schema
 from state.snapshot import Snapshot
 
@@ -102,7 +102,7 @@ class Secrets:
     def _add(self, texts: Iterable[str]) -> None:
         for text in texts:
             # Messages show a value quoted, and a file's last newline is often dropped.
-            for form in {text, text.strip(), quote(text)[1:-1]}:
+            for form in {text, text.strip(), quote(text)[1:-1], go_quoted(text)[1:-1]}:
                 if len(form) >= _SHORTEST and not form.isspace():
                     self._texts.setdefault(form[:_SHORTEST], set()).add(form)
 

@@ -10,10 +10,11 @@ from msgspec import Struct
 
 from engine.config.versions import Version, parse_version
 from language.address_parsing import parse_provider_source
-from language.addresses import ProviderSource, quote
+from language.addresses import ProviderSource
 from language.diagnostics import EngineError, Span, error
 from language.syntax.files import parse_body, read_source
 from language.syntax.nodes import Block, Expression, Literal, TupleConstructor
+from language.values.strings import quote
 from state import files
 
 NAME = ".terraform.lock.hcl"

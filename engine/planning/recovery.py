@@ -11,11 +11,12 @@ from engine.planning.refresh import updated
 from engine.stored import identifier_of, stored_value, with_stored_marks
 from engine.walk.instance import Instance
 from engine.walk.scheduler import Steps
-from language.addresses import InstanceAddress, quote
+from language.addresses import InstanceAddress
 from language.diagnostics import warning
 from language.values import json_codec
 from language.values.marks import strip
 from language.values.model import Null, Object, Value
+from language.values.strings import quote
 from state.snapshot import Intent, Snapshot
 
 _NAMING_ATTRIBUTES = ("id", "name", "name_prefix", "display_name", "bucket", "filename")

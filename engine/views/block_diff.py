@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from engine.views.alignment import Pair, align_sets, unchanged
-from engine.views.literals import UNKNOWN_TEXT, labels, quoted
+from engine.views.literals import UNKNOWN_TEXT, labels
 from engine.views.value_diff import KEEP, ValueDiff, below, member_pairs, present
 from language.values.marks import mark, unmark
 from language.values.model import Keyed, Marked, Path, Sequential, Unknown, Value
+from language.values.strings import go_quoted
 from providers.schema import Block, Nested
 
 
@@ -116,7 +117,7 @@ def _block_pairs(
         was, now = (each.items if isinstance(each, Keyed) else {} for each in (before, after))
         pairs = member_pairs(was, now, sparse=False)
         for key in sorted(pairs):
-            yield f"{name} {quoted(key)}", key, pairs[key]
+            yield f"{name} {go_quoted(key)}", key, pairs[key]
     else:
         old, new = (each.items if isinstance(each, Sequential) else () for each in (before, after))
         for index, pair in enumerate(align_sets(old, new) if nested.nesting == "set" else zip_longest(old, new)):

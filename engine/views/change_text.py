@@ -5,10 +5,10 @@ from __future__ import annotations
 from engine.explain.wording import own_reason
 from engine.plan import Change
 from engine.views.block_diff import BlockDiff
-from engine.views.literals import quoted
 from engine.views.progress import subject
 from engine.views.style import Style, printable
 from engine.views.value_diff import KEEP
+from language.values.strings import go_quoted
 
 _PAD = " " * 6
 # Other tools look for these phrases.
@@ -67,7 +67,7 @@ class ChangeText:
             if change.action == "no-op":
                 heading = "will be imported"
             else:
-                notes.append(f"imported from {quoted(change.importing.identifier)}")
+                notes.append(f"imported from {go_quoted(change.importing.identifier)}")
             if change.importing.generated_config:
                 notes.append("its configuration will be generated")
         if change.action in ("delete", "delete-then-create", "create-then-delete"):

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from engine.graph.model import Node
-from engine.views.literals import quoted
 from language.addresses import ModulePath, path_text
+from language.values.strings import go_quoted
 
 
 def render_dot(needs: Mapping[Node, Sequence[Node]]) -> str:
     lines = ["digraph G {", '  rankdir = "RL";', '  node [shape = rect, fontname = "sans-serif"];']
     for path, nodes in _by_module(needs).items():
-        members = [f"  {quoted(_name(node))} [label={quoted(_label(node))}];" for node in nodes]
+        members = [f"  {go_quoted(_name(node))} [label={go_quoted(_label(node))}];" for node in nodes]
         if path:
             title = [f'  label = "{path_text(path)}"', '  fontname = "sans-serif"']
             members = [f'  subgraph "cluster_{path_text(path)}" {{', *[f"  {each}" for each in title + members], "  }"]
         lines += members
-    lines += [f"  {quoted(_name(node))} -> {quoted(_name(needed))};" for node, needed in _edges(needs)]
+    lines += [f"  {go_quoted(_name(node))} -> {go_quoted(_name(needed))};" for node, needed in _edges(needs)]
     return "\n".join([*lines, "}", ""])
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from functools import lru_cache
 
 from engine.views.style import printable
-from language.addresses import quote
 from language.diagnostics import EngineError
+from language.syntax.lexicon import is_name
 from language.values import json_codec
 from language.values.model import Marked, Null, Path, Unknown, Value
 from language.values.numbers import Real, to_string
+from language.values.strings import go_quoted
 
 SENSITIVE_TEXT = "(sensitive value)"
 UNKNOWN_TEXT = "(known after apply)"
@@ -17,17 +18,10 @@ UNKNOWN_TEXT = "(known after apply)"
 _DEEPEST_JSON = 50
 
 
-def quoted(text: str) -> str:
-    if text.isprintable() and '"' not in text and "\\" not in text:
-        return f'"{text}"'
-    # A plan shows values, not templates.
-    return quote(text).replace("$${", "${").replace("%%{", "%{")
-
-
 def scalar(value: Value) -> str | None:
     """A value on one line, or None for a collection."""
     if isinstance(value, str):
-        return quoted(value)
+        return go_quoted(value)
     if isinstance(value, int):
         return "true" if value is True else "false" if value is False else str(value)
     if isinstance(value, Unknown):
@@ -41,14 +35,10 @@ def scalar(value: Value) -> str | None:
     return None
 
 
-def is_name(text: str) -> bool:
-    return text.replace("-", "_").isidentifier() and text[0] != "-"
-
-
 @lru_cache(maxsize=1024)
 def labels(names: tuple[str, ...], always_quoted: bool = False) -> list[tuple[str, str]]:
     """Each name in order, with the text that precedes its value: `name = `, aligned with the others."""
-    spelled = {name: name if is_name(name) and not always_quoted else quoted(name) for name in sorted(names)}
+    spelled = {name: name if is_name(name) and not always_quoted else go_quoted(name) for name in sorted(names)}
     width = max(map(len, spelled.values()), default=0)
     return [(name, f"{text:{width}} = ") for name, text in spelled.items()]
 

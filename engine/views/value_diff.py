@@ -9,10 +9,11 @@ from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache
 
 from engine.views.alignment import Pair, align_lists, align_sets, unchanged, with_context
-from engine.views.literals import SENSITIVE_TEXT, UNKNOWN_TEXT, embedded_json, labels, lines_of, quoted, scalar
+from engine.views.literals import SENSITIVE_TEXT, UNKNOWN_TEXT, embedded_json, labels, lines_of, scalar
 from engine.views.style import Style, plural
 from language.values.marks import strip
 from language.values.model import Keyed, Map, Marked, Null, Path, Sequential, Set, Unknown, Value, same
+from language.values.strings import go_quoted
 
 KEEP = "  "
 # Shown even when they are unchanged, since they tell which object this is.
@@ -41,7 +42,7 @@ class ValueDiff:
     def whole(self, value: Value, sign: str, pad: str, sparse: bool = False) -> str:
         """A value whose every part has the same sign."""
         if type(value) is str:
-            return self._long_string(value, sign, pad) if "\n" in value or value[:1] in "{[" else quoted(value)
+            return self._long_string(value, sign, pad) if "\n" in value or value[:1] in "{[" else go_quoted(value)
         if type(value) is Unknown:
             return UNKNOWN_TEXT
         inner = pad + "    "
@@ -159,7 +160,7 @@ class ValueDiff:
             inner = self.whole(document, sign, pad + "    ")
             return f"jsonencode(\n{pad}      {inner}\n{pad}  )" if "\n" in inner else f"jsonencode({inner})"
         if "\n" not in text:
-            return quoted(text)
+            return go_quoted(text)
         return "".join(["<<-EOT\n", *[f"{pad}      {line}\n" for line in lines_of(text)], f"{pad}  EOT"])
 
     def _changed_string(self, before: str, after: str, pad: str) -> str:
@@ -174,7 +175,7 @@ class ValueDiff:
         old_lines, new_lines = lines_of(before), lines_of(after)
         # Line endings alone don't show in a heredoc.
         if "\n" not in before + after or old_lines == new_lines:
-            return quoted(before) + self._arrow + quoted(after)
+            return go_quoted(before) + self._arrow + go_quoted(after)
         lines = []
         for each in with_context(align_lists(old_lines, new_lines, edits=False), _CONTEXT_LINES):
             if isinstance(each, int):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from language.diagnostics import EngineError, Source
 from language.evaluator import ConstantScope, evaluate
 from language.functions.arguments import wrong_type
@@ -15,10 +13,10 @@ from language.syntax.lexicon import is_name
 from language.syntax.parser import parse_file
 from language.values.model import Keyed, Null, Object, Sequential, Unknown, Value, is_known
 from language.values.numbers import Real, is_infinite, to_string
+from language.values.strings import quote
 from language.values.types import DYNAMIC, STRING
 
 _ENCODED = Parameter(DYNAMIC, allow_unknown=True, allow_untyped=True)
-_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "\\": r"\\"}
 
 
 @builtin(_ENCODED, returns=STRING, name="provider::terraform::encode_expr")
@@ -52,7 +50,7 @@ def decode_tfvars(text: str) -> Value:
 
 def _written(value: Value) -> str:
     if isinstance(value, str):
-        return '"' + re.sub(r"([$%])\{", r"\1\1{", "".join(map(_escaped, value))) + '"'
+        return quote(value)
     if isinstance(value, Sequential):
         return f"[{', '.join(map(_written, value.items))}]"
     if isinstance(value, Keyed):
@@ -65,9 +63,3 @@ def _written(value: Value) -> str:
             raise ArgumentError(0, "the language has no way to write infinity")
         return to_string(value)
     return "null" if isinstance(value, Null) else str(value).lower()
-
-
-def _escaped(character: str) -> str:
-    if character in _ESCAPES or character.isprintable():
-        return _ESCAPES.get(character, character)
-    return f"\\u{ord(character):04x}" if character <= "\uffff" else f"\\U{ord(character):08x}"

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from language.addresses import quote
 from language.diagnostics import EngineError, Source
 from language.syntax.nodes import Block, Body, Expression, Interpolation
 from language.syntax.parser import parse_file
 from language.syntax.tokens import tokenize
+from language.values.strings import quote
 
 # Where it starts, where it ends, and the new text.
 _Edit: TypeAlias = tuple[int, int, str]

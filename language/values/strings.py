@@ -1,8 +1,9 @@
-"""Every string value is in Unicode normal form C."""
+"""Strings: their normal form, which is NFC for every value, and their two spellings in quotes."""
 
 from __future__ import annotations
 
-_ESCAPES = {"\a": r"\a", "\b": r"\b", "\f": r"\f", "\n": r"\n", "\r": r"\r", "\t": r"\t", "\v": r"\v"}
+_HCL_ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
+_GO_ESCAPES = {"\a": r"\a", "\b": r"\b", "\f": r"\f", "\n": r"\n", "\r": r"\r", "\t": r"\t", "\v": r"\v"}
 # ASCII characters that no later character can join or change.
 _CLOSED_ENDINGS = frozenset("-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'")
 
@@ -15,8 +16,16 @@ def normalized(text: str) -> str:
     return normalize("NFC", text)
 
 
+def quote(text: str) -> str:
+    """`text` as an HCL string literal, which reads back as the same text."""
+    text = text.translate(_HCL_ESCAPES).replace("${", "$${").replace("%{", "%%{")
+    if not text.isprintable():
+        text = "".join(each if each.isprintable() else _unicode_escape(ord(each)) for each in text)
+    return f'"{text}"'
+
+
 def go_quoted(text: str) -> str:
-    """In double quotes, with what isn't printable escaped as Go does it."""
+    """`text` as plans and messages show it, with what isn't printable escaped as Go does it."""
     text = text.replace("\\", "\\\\").replace('"', '\\"')
     return f'"{text if text.isprintable() else "".join(map(_escaped, text))}"'
 
@@ -35,5 +44,9 @@ def _escaped(character: str) -> str:
         return character
     code = ord(character)
     if code < 0x80:
-        return _ESCAPES.get(character) or f"\\x{code:02x}"
+        return _GO_ESCAPES.get(character) or f"\\x{code:02x}"
+    return _unicode_escape(code)
+
+
+def _unicode_escape(code: int) -> str:
     return f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}"

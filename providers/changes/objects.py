@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from language.addresses import quote
 from language.values.model import Keyed, List, Map, Null, Object, Path, Sequential, Set, Tuple, Unknown, Value, type_of
 from language.values.sets import make_set
+from language.values.strings import quote
 from language.values.types import DYNAMIC
 from providers.schema import Block, Nested
 
