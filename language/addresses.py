@@ -89,6 +89,15 @@ class InstanceAddress(Struct, frozen=True, cache_hash=True, gc=False):
         return ConfigAddress(path_of(self.module), self.resource)
 
     @property
+    def target(self) -> Target:
+        return Target(self.module, self.resource, self.key)
+
+    @property
+    def label(self) -> str:
+        """For people, who must be able to tell a deposed object from the current one."""
+        return f"{self} (deposed object {self.deposed})" if self.deposed else str(self)
+
+    @property
     def current(self) -> InstanceAddress:
         return InstanceAddress(self.module, self.resource, self.key) if self.deposed else self
 
@@ -146,6 +155,11 @@ class ProviderAddress(Struct, frozen=True, cache_hash=True, gc=False):
     path: ModulePath = ()
     alias: str = ""
     key: Key = None
+
+    @property
+    def block(self) -> ProviderAddress:
+        """The provider block that this is an instance of."""
+        return self if self.key is None else ProviderAddress(self.source, self.path, self.alias)
 
     def __str__(self) -> str:
         alias = f".{self.alias}" if self.alias else ""

@@ -72,7 +72,7 @@ class Executor(StateWalk):
                     self._writes[change.address] = task
                     continue
                 task.work = partial(self._delete, change)
-                task.wait_for(self._connected[self.graph.providers[replace(change.provider, key=None)]])
+                task.wait_for(self._connected[self.graph.providers[change.provider.block]])
             self.scheduler.release(task)
         return root
 
@@ -104,9 +104,7 @@ class Executor(StateWalk):
     ) -> Steps[Value]:
         change = self._changes.get(address)
         if change is None or change.action not in (*WRITES, "no-op"):
-            task.deferred = (
-                bool(self._deferred) and Target(address.module, address.resource, address.key) in self._deferred
-            )
+            task.deferred = bool(self._deferred) and address.target in self._deferred
             return super().visit_instance(frame, node, address, symbols, task)
         if change.action == "no-op":
             return self._confirm(frame, node, change, symbols)
@@ -164,7 +162,7 @@ class Executor(StateWalk):
                 return
             address = self._deposed[address]
         stored = self.journal.snapshot.objects[address]
-        connection = self.connections[self.graph.providers[replace(change.provider, key=None)]][change.provider.key]
+        connection = self.connections[self.graph.providers[change.provider.block]][change.provider.key]
         connection = self.run.hooks.serving(address, connection)
         instance = Instance(
             self.scheduler, address, self.graph.resources.get(address.config), connection, change.schema

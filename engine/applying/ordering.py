@@ -153,7 +153,7 @@ def _fixed_edges(graph: Graph, deletes: list[_Group]) -> dict[_Vertex, list[_Ver
     edges: dict[_Vertex, list[_Vertex]] = {node: [edge.node for edge in node.needs] for node in graph.nodes}
     for group in deletes:
         providers: set[ProviderAddress] = {each.change.provider for _, each in group.operations if each.change}
-        edges[group] = [graph.providers[ProviderAddress(each.source, each.path, each.alias)] for each in providers]
+        edges[group] = [graph.providers[each.block] for each in providers]
         if group.replaces:
             node = graph.resources[group.address]
             edges[group if group.late else node].append(node if group.late else group)

@@ -86,7 +86,7 @@ def _nodes_to_visit(plan: Plan, written: set[Node], affected: set[Node]) -> set[
     """Only what the changes need, and what the plan could not work out."""
     graph = plan.graph
     providers = {each.provider for each in plan.changes if each.action == "delete"}
-    nodes = {*written, *(graph.providers[replace(each, key=None)] for each in providers)}
+    nodes = {*written, *(graph.providers[each.block] for each in providers)}
     if plan.options.mode == "normal":
         nodes |= {graph.named[()][f"output.{each.name}"] for each in plan.outputs if not is_known(each.after)}
         selected = Selection(graph, plan.options.targets, plan.options.excludes).nodes

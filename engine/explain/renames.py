@@ -114,7 +114,7 @@ def _generalized(plan: Plan, pairs: Mapping[InstanceAddress, InstanceAddress]) -
     explained = Counter(move for old, new in pairs.items() for move in _wider_moves(plan, old, new))
     moves: dict[tuple[Target, Target], None] = {}
     for old, new in pairs.items():
-        exact = Target(old.module, old.resource, old.key), Target(new.module, new.resource, new.key)
+        exact = old.target, new.target
         whole = (
             each for each in _wider_moves(plan, old, new) if explained[each] == held[each[0]] and not held[each[1]]
         )

@@ -11,7 +11,6 @@ from engine.explain.secrets import Secrets
 from engine.explain.wording import own_reason
 from engine.plan import REPLACEMENTS, Change, Plan
 from engine.views.literals import path_text
-from engine.views.progress import subject
 from language.addresses import InstanceAddress, Target
 from language.values.model import Keyed, Unknown, same
 
@@ -126,7 +125,7 @@ _KINDS: dict[str, tuple[str, Callable[[Change, bool], str]]] = {
 def _name(address: InstanceAddress, grouped: bool) -> str:
     """When grouped, each key is a star."""
     if not grouped:
-        return subject(address)
+        return address.label
     module = "".join([f"module.{name}." if key is None else f"module.{name}[*]." for name, key in address.module])
     return f"{module}{address.resource}{'' if address.key is None else '[*]'}"
 
@@ -143,7 +142,7 @@ def _section(
     # What has a cost comes first, so that it is never among the lines left out.
     for (name, text, costs), members in sorted(groups.items(), key=lambda group: not group[0][2])[:most]:
         if len(members) == 1:
-            name, text = subject(members[0].address), remark(members[0], False)
+            name, text = members[0].address.label, remark(members[0], False)
         lines.append(Line(name, text, [secrets.scrub(each) for each in costs], len(members)))
     return Section(title, action, lines, len(changes) - sum(line.objects for line in lines))
 

@@ -27,7 +27,7 @@ from engine.walk.instance import Instance
 from engine.walk.repetition import Symbols
 from engine.walk.run import Run
 from engine.walk.scheduler import Steps, Task
-from language.addresses import ConfigAddress, InstanceAddress, Target
+from language.addresses import ConfigAddress, InstanceAddress
 from language.diagnostics import EngineError, Span, error
 from language.stamps import utc_time
 from language.values.marks import strip
@@ -133,12 +133,12 @@ class Planner(StateWalk):
     def defer(self, instance: Instance, task: Task) -> Value:
         provider = instance.connection.address
         explanation = f"the configuration of its provider, {provider.source.type}, is not known yet"
-        span = self.graph.providers[replace(provider, key=None)].span
+        span = self.graph.providers[provider.block].span
         return self._postpone(instance, task, "provider_config_unknown", explanation, span)
 
     def _postpone(self, instance: Instance, task: Task, reason: DeferralReason, why: str, span: Span | None) -> Value:
         address = instance.address
-        self.deferrals.append(Deferral(Target(address.module, address.resource, address.key), reason, why, span))
+        self.deferrals.append(Deferral(address.target, reason, why, span))
         task.deferred = True
         return Unknown(instance.schema.block.type)
 
@@ -221,7 +221,7 @@ class Planner(StateWalk):
             return "replace_because_tainted"
         if trigger:
             return "replace_by_triggers"
-        return "replace_by_request" if Target(address.module, address.resource, address.key) in self._to_replace else ""
+        return "replace_by_request" if address.target in self._to_replace else ""
 
     def _refresh_and_diff(
         self, instance: Instance, node: ResourceNode, config: Value, importing: Importing | None, forced: str

@@ -194,7 +194,7 @@ def _deferrals(planner: Planner, doomed: Callable[[InstanceAddress], bool]) -> l
     if planner.options.mode == "normal":
         return list(distinct.values())
     unreached = {
-        Target(address.module, address.resource, address.key)
+        address.target
         for address in planner.state.objects
         if address.resource.mode == "managed" and address not in planner.refreshed and doomed(address)
     }

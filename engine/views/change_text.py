@@ -5,7 +5,6 @@ from __future__ import annotations
 from engine.explain.wording import own_reason
 from engine.plan import Change
 from engine.views.block_diff import BlockDiff
-from engine.views.progress import subject
 from engine.views.style import Style, printable
 from engine.views.value_diff import KEEP
 from language.values.strings import go_quoted
@@ -53,7 +52,7 @@ class ChangeText:
 
     def planned(self, change: Change) -> str:
         """`change` must already be masked."""
-        name = subject(change.address)
+        name = change.address.label
         if change.action == "create" and not change.previous_address:
             return self._titled(change, name, _HEADINGS["create"], [])
         heading = _HEADINGS.get(change.reason) or _HEADINGS[change.action]
@@ -79,7 +78,7 @@ class ChangeText:
         if change.previous_address and change.action == "no-op":
             return self._titled(change, str(change.previous_address), f"has moved to {change.address}", [])
         notes = [f"moved from {change.previous_address}"] if change.previous_address else []
-        return self._titled(change, subject(change.address), heading, notes)
+        return self._titled(change, change.address.label, heading, notes)
 
     def _titled(self, change: Change, name: str, heading: str, notes: list[str]) -> str:
         resource = change.address.resource

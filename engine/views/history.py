@@ -57,7 +57,7 @@ class _Diff:
             each for each in before.keys() | after.keys() if not format4.same_object(before.get(each), after.get(each))
         ]
         for address in sorted(changed, key=InstanceAddress.sort_key):
-            name = f"{address} (deposed object {address.deposed})" if address.deposed else str(address)
+            name = address.label
             if address in before and address in after:
                 lines.append(f"  {signs.update}{name}\n")
                 lines += self._object_lines(address, before[address], after[address])

@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from engine.views.progress import Running, duration, subject
+from engine.views.progress import Running, duration
 from engine.views.style import printable
 
 _MOST_ROWS = 12
@@ -31,7 +31,7 @@ class LiveTable:
             table.add_column(style=style, no_wrap=True)
         rows = max(min(_MOST_ROWS, self._console.height - 3), 1)
         for each in running[:rows]:
-            cells = f"  {subject(each.started.address)}", each.doing, duration(each.seconds), printable(each.status)
+            cells = f"  {each.started.address.label}", each.doing, duration(each.seconds), printable(each.status)
             table.add_row(*map(Text, cells))
         if len(running) > rows:
             table.add_row(f"  and {len(running) - rows} more")

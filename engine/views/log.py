@@ -65,12 +65,12 @@ def logged(view: RunView, command: str) -> Listener:
 
 def _entry(event: Event) -> tuple[int, str]:
     if isinstance(event, Started):
-        return logging.DEBUG, progress.started_line(progress.subject(event.address), event)
+        return logging.DEBUG, progress.started_line(event.address.label, event)
     if isinstance(event, Finished):
         level = logging.ERROR if event.failed else logging.INFO
-        return level, progress.finished_line(progress.subject(event.address), event)
+        return level, progress.finished_line(event.address.label, event)
     if isinstance(event, Progress):
-        return logging.DEBUG, f"{progress.subject(event.address)}: {event.status}"
+        return logging.DEBUG, f"{event.address.label}: {event.status}"
     if isinstance(event, Provisioning):
         return logging.DEBUG, progress.provisioning_line(event)
     return logging.WARNING, str(event.diagnostic) if isinstance(event, Warned) else progress.STOPPING

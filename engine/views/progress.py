@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from engine.events import Finished, Provisioning, Started
 from engine.views.style import printable
-from language.addresses import InstanceAddress
 
 STOPPING = "Interrupted. Nothing new will start, and what is running is asked to stop. Please wait."
 # What an operation is called when it starts, while it runs, and when it ends.
@@ -47,10 +46,6 @@ class Running(Struct, gc=False):
         return overdue
 
 
-def subject(address: InstanceAddress) -> str:
-    return f"{address} (deposed object {address.deposed})" if address.deposed else str(address)
-
-
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     if minutes >= 60:
@@ -72,12 +67,12 @@ def running_line(running: Running) -> str:
     identifier = f"id={running.started.identifier}, " if running.started.identifier else ""
     status = f", {running.status}" if running.status else ""
     details = printable(f"{identifier}{duration(running.seconds)} elapsed{status}")
-    return f"{subject(running.started.address)}: Still {running.doing}... [{details}]"
+    return f"{running.started.address.label}: Still {running.doing}... [{details}]"
 
 
 def provisioning_line(event: Provisioning) -> str:
     said = {"start": f"Executing: {event.line}", "output": event.line}.get(event.stage, f"Provisioning {event.stage}")
-    return f"{subject(event.address)} (local-exec): {printable(said)}"
+    return f"{event.address.label} (local-exec): {printable(said)}"
 
 
 def _identified(identifier: str) -> str:

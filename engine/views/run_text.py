@@ -35,10 +35,10 @@ class TextView(RunView):
         lines = []
         for event in events:
             if type(event) is Started:
-                lines.append(progress.started_line(progress.subject(event.address), event))
+                lines.append(progress.started_line(event.address.label, event))
             elif type(event) is Finished:
                 if event.operation not in ("refresh", "import"):
-                    lines.append(progress.finished_line(progress.subject(event.address), event))
+                    lines.append(progress.finished_line(event.address.label, event))
             elif isinstance(event, Warned):
                 self._warnings.append(event.diagnostic)
             elif isinstance(event, Provisioning) and event.stage in ("start", "output"):

@@ -89,7 +89,7 @@ class ConnectedWalk(Walk):
         node = self.graph.resources.get(address.config)
         if node and not node.provider.key and node.provider.node.address.source == stored.source:
             return node.provider.node
-        if found := self.graph.providers.get(replace(stored, key=None)):
+        if found := self.graph.providers.get(stored.block):
             return found
         raise _stranded(address, stored)
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from engine.catalog import Catalog
 from language.addresses import BUILTIN_PROVIDER, Mode, ProviderAddress, ProviderSource
@@ -62,7 +61,7 @@ class Pool:
     def disconnect(self, addresses: Collection[ProviderAddress] | None = None) -> None:
         """Have these blocks' providers, or all, configured anew: providers cache what they learn of their API."""
         for address in list(self._connections):
-            if addresses is None or replace(address, key=None) in addresses:
+            if addresses is None or address.block in addresses:
                 provider = self._connections.pop(address).provider
                 if provider is not self._first.get(address.source):
                     provider.close()

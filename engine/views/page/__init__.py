@@ -16,7 +16,6 @@ from engine.plan import REPLACEMENTS, Change, Plan
 from engine.views.change_text import ChangeText, is_shown
 from engine.views.page.layout import lay_out
 from engine.views.plan_text import NO_CHANGES, render_output_changes, shown_drift
-from engine.views.progress import subject
 from engine.views.style import PLAIN
 from engine.views.summary_text import render_summary
 from engine.views.tally import Tally
@@ -76,7 +75,7 @@ def _entries(plan: Plan, secrets: Secrets) -> list[dict[str, str]]:
 
 def _entry(change: Change, kind: str, diff: str, why: str = "") -> dict[str, str]:
     return {
-        "address": subject(change.address),
+        "address": change.address.label,
         "block": str(change.address.config),
         "kind": kind,
         "diff": diff,
