@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from engine.backend import Variables, ciphers, current_workspace, select_workspace, static_scope
-from language.diagnostics import Diagnostic, Source, error
+from language.diagnostics import Diagnostic, Source, error, plural
 from state import files, format4
 from state.backends.local import LocalBackend
 from state.errors import Blank
@@ -158,7 +158,7 @@ def _migrate(
             new = locks.enter_context(target.locked(name, "migration", timeout))
             question = f"Copy the state from {old.storage.place} to {new.storage.place}?"
             if tracked := _contents(new).managed_count:
-                question += f" That would replace a state that tracks {tracked} object(s)."
+                question += f" That would replace a state that tracks {plural(tracked, 'object')}."
             if options.force_copy or confirm(question):
                 new.replace(snapshot)
                 moved.append(name)

@@ -78,6 +78,11 @@ class EngineError(Exception):
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
 
+    @property
+    def reason(self) -> str:
+        """What went wrong first, for a caller that says it in a message of its own."""
+        return self.diagnostics[0].detail or self.diagnostics[0].summary
+
     def at(self, span: Span | None) -> EngineError:
         """This error, with `span` given to the diagnostics that have none."""
         self.diagnostics = tuple(each if each.span else replace(each, span=span) for each in self.diagnostics)
@@ -102,3 +107,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
     candidates = {folded(each): each for each in known}
     matches = get_close_matches(folded(name), candidates, n=1, cutoff=0.7)
     return f' Did you mean "{candidates[matches[0]]}"?' if matches else ""
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from language.diagnostics import Diagnostic, EngineError, warning
+from language.diagnostics import Diagnostic, EngineError, plural, warning
 from language.stamps import new_uuid
 from state import files, format4, locks
 from state.cipher import CLEAR, Cipher
@@ -137,7 +137,7 @@ class Store:
     def _evidence_of_objects(self) -> str:
         newest = self.history.entries(limit=1)
         if newest and newest[0].objects:
-            return f"snapshot {newest[0].serial} in its history tracks {newest[0].objects} object(s)"
+            return f"snapshot {newest[0].serial} in its history tracks {plural(newest[0].objects, 'object')}"
         path = self.storage.backup_path
         if self._data is not None and path and (backup := files.read(path)):
             with suppress(EngineError):

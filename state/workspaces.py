@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext, suppress
 
 from msgspec import Struct
 
-from language.diagnostics import Diagnostic, error, suggest
+from language.diagnostics import Diagnostic, error, plural, suggest
 from state.cipher import Cipher
 from state.errors import Damaged
 from state.snapshot import Snapshot
@@ -63,7 +63,7 @@ class Workspaces(Struct):
             if tracked and not force:
                 raise error(
                     "The workspace is not empty",
-                    f'"{name}" tracks {tracked} object(s). Destroy them first, or use -force to leave them untracked.',
+                    f'"{name}" tracks {plural(tracked, "object")}. Destroy first, or use -force to stop tracking.',
                 )
             store.delete()
         self.backend.remove_workspace(name)

@@ -10,9 +10,8 @@ from engine.explain.secrets import Secrets
 from engine.plan import Plan, PlanOptions
 from engine.project import Project
 from engine.views.run import RunView
-from engine.views.style import plural
 from engine.views.tally import Tally
-from language.diagnostics import error
+from language.diagnostics import error, plural
 from language.values.model import SENSITIVE, traits
 from state.snapshot import StoredOutput
 

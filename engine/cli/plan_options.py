@@ -40,10 +40,9 @@ def parse_address(text: str) -> Target:
     try:
         return parse_target(text)
     except EngineError as failure:
-        cause = failure.diagnostics[0]
         # A shell that took the quotes off a key is by far the likeliest cause.
         hint = "\n\nA shell removes quotes, so write a key like this: 'a.b[\"key\"]'" if "[" in text else ""
-        raise error(f'Invalid address "{text}"', (cause.detail or cause.summary) + hint) from None
+        raise error(f'Invalid address "{text}"', failure.reason + hint) from None
 
 
 def _addresses(invocation: Invocation, flag: str) -> tuple[Target, ...]:

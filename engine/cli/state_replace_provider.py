@@ -6,9 +6,8 @@ from engine import surgery
 from engine.cli import flags
 from engine.cli.command import Command, Invocation
 from engine.cli.state_editing import EDITING, edited_state
-from engine.views.style import plural
 from language.address_parsing import parse_provider_source
-from language.diagnostics import error
+from language.diagnostics import error, plural
 
 
 def run(invocation: Invocation) -> int:

@@ -5,7 +5,7 @@ from engine.cli import flags
 from engine.cli.command import Command, Flag, Invocation
 from engine.cli.session import open_project
 from engine.cli.workspaces import lock_timeout
-from language.diagnostics import error, warning
+from language.diagnostics import error, plural, warning
 from state.storage import DEFAULT_WORKSPACE
 
 
@@ -19,7 +19,7 @@ def run(invocation: Invocation) -> int:
         tracked = project.workspaces.delete(name, lock_timeout(invocation), invocation.switch("force"))
     invocation.terminal.line(f'Deleted workspace "{name}"!')
     if tracked:
-        detail = f"{tracked} object(s) still exist, and no state tracks them."
+        detail = f"It had {plural(tracked, 'object')}, which no state tracks now."
         invocation.terminal.report([warning("The workspace was not empty", detail)])
     return 0
 

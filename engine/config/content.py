@@ -139,8 +139,7 @@ def wrong_labels(block: Block, names: list[str]) -> Diagnostic:
 
 def reason(failure: EngineError) -> str:
     """Why a conversion failed, as a sentence."""
-    first = failure.diagnostics[0]
-    text = first.detail or first.summary
+    text = failure.reason
     return text[:1].upper() + text[1:].removesuffix(".") + "."
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from engine.views.style import Colour, Style, plural, printable
-from language.diagnostics import Diagnostic, Span
+from engine.views.style import Colour, Style, printable
+from language.diagnostics import Diagnostic, Span, plural
 
 _MAX_LINES = 5
 # A minified JSON file is one line, so only this much is shown on either side of a fault.

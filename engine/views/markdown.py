@@ -9,9 +9,10 @@ from engine.explain.summary import summarize
 from engine.plan import REPLACEMENTS, Plan
 from engine.views.change_text import ChangeText, is_shown
 from engine.views.plan_text import NO_CHANGES, render_output_changes, shown_drift
-from engine.views.style import PLAIN, plural
+from engine.views.style import PLAIN
 from engine.views.summary_text import render_summary
 from engine.views.tally import Tally
+from language.diagnostics import plural
 
 # GitHub takes 65,536 characters. The rest is left for the headings, and for what a bot adds.
 _MOST_BYTES = 60_000

@@ -1,4 +1,4 @@
-"""Colour and wording for text that people read."""
+"""Colour for text that people read, and keeping other control characters out of it."""
 
 from __future__ import annotations
 
@@ -28,7 +28,3 @@ PLAIN = Style(False)
 def printable(text: str) -> str:
     """`text` without the control characters that a terminal would obey. Tabs and newlines stay."""
     return text if text.isprintable() else text.translate(_CONTROLS)
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

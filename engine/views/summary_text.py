@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from engine.explain.summary import Section, Summary
-from engine.views.style import Colour, Style, plural, printable
+from engine.views.style import Colour, Style, printable
+from language.diagnostics import plural
 
 _COLOURS: dict[str, Colour] = {"delete": "red", "replace": "red", "update": "yellow", "create": "green"}
 _MOST_RENAMES = 50

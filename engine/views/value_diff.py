@@ -10,7 +10,8 @@ from functools import lru_cache
 
 from engine.views.alignment import Pair, align_lists, align_sets, unchanged, with_context
 from engine.views.literals import SENSITIVE_TEXT, UNKNOWN_TEXT, embedded_json, labels, lines_of, scalar
-from engine.views.style import Style, plural
+from engine.views.style import Style
+from language.diagnostics import plural
 from language.values.marks import strip
 from language.values.model import Keyed, Map, Marked, Null, Path, Sequential, Set, Unknown, Value, same
 from language.values.strings import go_quoted

@@ -49,8 +49,7 @@ def _converted(constraint: Constraint, value: Value, sensitive: bool, subject: s
         return constraint.apply(value)
     except EngineError as failure:
         # Even the keys on the way to the fault may be secret.
-        cause = failure.diagnostics[0].detail or failure.diagnostics[0].summary
-        reason = "." if sensitive or traits(value) & SENSITIVE else f": {cause}"
+        reason = "." if sensitive or traits(value) & SENSITIVE else f": {failure.reason}"
         raise error(f"Invalid value for {subject}", f"It doesn't fit the declared type{reason}", span) from None
 
 

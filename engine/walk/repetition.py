@@ -57,7 +57,7 @@ def expand(repetition: Repetition | None, scope: Scope) -> Mapping[Key, Symbols]
     try:
         value = convert(value, NUMBER if repetition.kind == "count" else BOOL)
     except EngineError as failure:
-        raise _invalid(repetition, failure.diagnostics[0].detail or failure.diagnostics[0].summary) from None
+        raise _invalid(repetition, failure.reason) from None
     if isinstance(value, Unknown):
         return None
     if isinstance(value, bool):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from language.diagnostics import EngineError
+from language.diagnostics import EngineError, plural
 from language.functions.arguments import OPTIONAL, check_text_length
 from language.functions.catalog import builtin
 from language.functions.framework import ArgumentError, failure
@@ -54,7 +54,7 @@ def _formatted(spec: str, arguments: Sequence[Value]) -> str:
     if len(arguments) > needed:
         raise ArgumentError(needed + 1, "the format has no verb for it")
     if len(arguments) < needed:
-        raise failure(f"The format needs {needed} value{'s' * (needed > 1)} after it, but has {len(arguments)}.")
+        raise failure(f"The format needs {plural(needed, 'value')} after it, but has {len(arguments)}.")
     return "".join(
         [piece if isinstance(piece, str) else _text(piece, arguments[piece.argument - 1]) for piece in pieces]
     )

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
-from language.diagnostics import Diagnostic, EngineError, Span, error
+from language.diagnostics import Diagnostic, EngineError, Span, error, plural
 from language.values.convert import convert
 from language.values.marks import mark, strip, unmark
 from language.values.model import MARKS, UNKNOWN, Null, Unknown, Value, traits, type_of
@@ -43,8 +43,7 @@ class ArgumentError(EngineError):
 
     @staticmethod
     def of(index: int, problem: EngineError) -> ArgumentError:
-        first = problem.diagnostics[0]
-        return ArgumentError(index, (first.detail or first.summary).removesuffix("."))
+        return ArgumentError(index, problem.reason.removesuffix("."))
 
 
 def failure(message: str) -> EngineError:
@@ -114,7 +113,7 @@ class Function(Struct, frozen=True):
         wanted = len(self.parameters)
         if self.variadic and count > wanted:
             return self.parameters + (self.variadic,) * (count - wanted)
-        takes = f'"{self.name}" takes {"at least " if self.variadic else ""}{wanted} argument{"s" * (wanted != 1)}'
+        takes = f'"{self.name}" takes {"at least " if self.variadic else ""}{plural(wanted, "argument")}'
         if count > wanted:
             raise error("Too many function arguments", f"{takes}, not {count}.")
         raise error("Not enough function arguments", f'{takes}, and "{self.parameters[count].name}" is missing.')
