@@ -29,7 +29,7 @@ from language.addresses import InstanceAddress, ModulePath, ProviderAddress, Tar
 from language.diagnostics import Span, error
 from language.values import msgpack_codec
 from language.values.marks import mark_paths, marked_paths, strip
-from language.values.model import NULL, SENSITIVE, Path, Sequential, Tuple, Value, same
+from language.values.model import NULL, SENSITIVE, Path, Tuple, Value, items_of, same
 from language.values.types import DYNAMIC, Type
 from providers.schema import Schema
 from state import format4
@@ -191,7 +191,7 @@ def _pack_change(change: Change, provider: int) -> _Change:
 
 
 def _items(value: Value) -> Path:
-    return tuple(value.items) if isinstance(value, Sequential) else ()
+    return tuple(items_of(value))
 
 
 def _unpack_change(packed: _Change, provider: ProviderAddress, schema: Schema) -> Change:

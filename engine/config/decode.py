@@ -11,7 +11,7 @@ from language.evaluator import Scope, evaluate
 from language.syntax.nodes import Body, Expression
 from language.values.convert import convert
 from language.values.marks import mark, unmark
-from language.values.model import Keyed, Null, Object, Sequential, Set, Unknown, Value, type_of
+from language.values.model import Keyed, Null, Object, Sequential, Unknown, Value, loop_entries, type_of
 from language.values.types import BOOL, DYNAMIC, NUMBER, STRING, Type
 from providers.schema import Block, Nested
 
@@ -94,12 +94,8 @@ def _blocks(
 
 
 def _elements(collection: Value, for_each: Expression) -> Iterable[tuple[Value, Value]]:
-    if isinstance(collection, Keyed):
-        return sorted(collection.items.items())
-    if isinstance(collection, Set):
-        return zip(collection.items, collection.items, strict=True)
-    if isinstance(collection, Sequential):
-        return enumerate(collection.items)
+    if isinstance(collection, Keyed | Sequential):
+        return loop_entries(collection)
     if isinstance(collection, Unknown) and collection.type not in (STRING, NUMBER, BOOL):
         return ()
     found = "null" if isinstance(collection, Null) else f"a {type_of(collection)!r}"

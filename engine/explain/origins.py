@@ -15,7 +15,7 @@ from language.addresses import ConfigAddress, Key, ModuleAddress
 from language.syntax.nodes import Body, Expression, Traversal
 from language.syntax.references import traversals
 from language.values.marks import strip
-from language.values.model import NULL, Keyed, Path, Sequential, Value, is_known, same
+from language.values.model import NULL, Keyed, Path, Value, is_known, items_of, same
 from language.values.operations import at_path
 
 
@@ -194,6 +194,5 @@ def _carries(gained: set[str], after: Value, before: Value) -> bool:
 def _texts(value: Value) -> Iterator[str]:
     if isinstance(value, str | int) and value != "":
         yield str(value).lower()
-    elif isinstance(value, Keyed | Sequential):
-        for item in value.items.values() if isinstance(value, Keyed) else value.items:
-            yield from _texts(item)
+    for item in items_of(value):
+        yield from _texts(item)

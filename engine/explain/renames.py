@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from engine.plan import Change, Plan
 from language.addresses import InstanceAddress, Target, path_of
 from language.values.marks import strip
-from language.values.model import Keyed, Null, Path, Sequential, Set, Unknown, Value, is_known
+from language.values.model import Keyed, Null, Path, Sequential, Set, Unknown, Value, entries, is_known
 from providers.schema import Block
 
 # Among more look-alikes than this, only an object with the same keys is considered, which keeps the search linear.
@@ -57,7 +57,7 @@ def _leaves(value: Value, path: Path = ()) -> Iterator[tuple[Path, Value]]:
     if isinstance(value, Set) and not is_known(value):
         yield path, Unknown(value.type)
     elif isinstance(value, Keyed | Sequential):
-        for step, item in value.items.items() if isinstance(value, Keyed) else enumerate(value.items):
+        for step, item in entries(value):
             yield from _leaves(item, (*path, step))
     elif value and not isinstance(value, Null):
         yield path, value

@@ -10,8 +10,8 @@ from msgspec import Struct, field
 from engine.explain.secrets import Secrets
 from engine.explain.wording import own_reason
 from engine.plan import REPLACEMENTS, Change, Plan
-from engine.views.literals import path_text
 from language.addresses import InstanceAddress, Target
+from language.values.display import attribute_path
 from language.values.model import Keyed, Unknown, same
 
 if TYPE_CHECKING:
@@ -185,13 +185,13 @@ def _replacements(plan: Plan, changes: Sequence[Change], secrets: Secrets) -> li
 def _statement(cause: Cause, grouped: bool, located: bool = False) -> str:
     name = _name(cause.change.address, grouped)
     if cause.path:
-        return f"{path_text(cause.path)} of {name} {cause.predicate}{cause.place if located else ''}"
+        return f"{attribute_path(cause.path)} of {name} {cause.predicate}{cause.place if located else ''}"
     return f"{name} {cause.predicate}"
 
 
 def _first_links(cause: Cause, grouped: bool) -> str:
     """The start of a chain of causes: the arguments that force the replacement, and what changes the first of them."""
-    arguments = [path_text(each.path) for each in cause.because if each.path]
+    arguments = [attribute_path(each.path) for each in cause.because if each.path]
     links = [f"because its {', '.join(arguments)} {'change' if arguments[1:] else 'changes'}"] if arguments else []
     further = [above for each in cause.because for above in (each.because if each.path else [each])]
     if further:

@@ -15,7 +15,7 @@ from language.evaluator import evaluate
 from language.syntax.nodes import Expression
 from language.values.convert import convert
 from language.values.marks import unmark
-from language.values.model import MARKS, List, Null, Object, Set, Tuple, Value, is_known, traits
+from language.values.model import MARKS, List, Null, Object, Set, Tuple, Value, is_known, loop_entries, traits
 from language.values.types import STRING, Type, object_of
 from providers.schema import Schema
 
@@ -43,8 +43,7 @@ def _repetitions(block: Import, frame: Frame) -> list[Symbols]:
     expression = block.repetition.expression
     value = evaluate(expression, frame)
     if isinstance(value, List | Tuple) or (isinstance(value, Set) and is_known(value)):
-        keys = value.items if isinstance(value, Set) else range(len(value.items))
-        return [{"each": Object({"key": key, "value": item})} for key, item in zip(keys, value.items, strict=True)]
+        return [{"each": Object({"key": key, "value": item})} for key, item in loop_entries(value)]
     found = expand(block.repetition, frame)
     if found is None:
         raise error("Invalid for_each argument", "What to import must be known while planning.", expression.span)

@@ -7,16 +7,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec import json
 
 from engine.explain.secrets import Secrets
+from engine.explain.wording import shown_at
 from engine.plan import schema_key
 from engine.stored import stored_value
 from engine.views.literals import SENSITIVE_TEXT
 from engine.views.style import Style
 from engine.views.value_diff import KEEP, ValueDiff
-from language.addresses import InstanceAddress, key_text
+from language.addresses import InstanceAddress
 from language.diagnostics import EngineError
+from language.values.display import attribute_path
 from language.values.json_codec import to_plain
 from language.values.marks import mark
-from language.values.model import SENSITIVE, Keyed, Marked, Sequential, Value
+from language.values.model import SENSITIVE, Marked, Value
 from providers.schema import Schema
 from state import format4
 from state.history import Entry
@@ -108,13 +110,11 @@ class _Diff:
         yield from dict.fromkeys(self._change_line(path, before, after) for path in paths)
 
     def _change_line(self, path: list[str | int], before: Value | None, after: Value | None) -> str:
-        label = ""
-        for step in path:
-            if isinstance(before, Marked) or isinstance(after, Marked):
-                break
-            label += f".{step}" if isinstance(step, str) and step.isidentifier() else key_text(step)
-            before, after = _part(before, step), _part(after, step)
-        return self._line(label.removeprefix("."), before, after, _PAD)
+        depth = 0
+        while depth < len(path) and not isinstance(before, Marked) and not isinstance(after, Marked):
+            before, after = shown_at(before, (path[depth],)), shown_at(after, (path[depth],))
+            depth += 1
+        return self._line(attribute_path(tuple(path[:depth])), before, after, _PAD)
 
     def _line(self, label: str, before: Value | None, after: Value | None, pad: str) -> str:
         signs = self._values
@@ -136,11 +136,3 @@ class _Diff:
 
 def _plain(flag: object) -> object:
     return flag if isinstance(flag, int | tuple) else str(flag)
-
-
-def _part(value: Value | None, step: str | int) -> Value | None:
-    if isinstance(value, Keyed) and isinstance(step, str):
-        return value.items.get(step)
-    if isinstance(value, Sequential) and isinstance(step, int) and step < len(value.items):
-        return value.items[step]
-    return None

@@ -1,4 +1,4 @@
-"""Strings, names and paths as a plan spells them."""
+"""Scalars and names as a plan spells them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from engine.views.style import printable
 from language.diagnostics import EngineError
 from language.syntax.lexicon import is_name
 from language.values import json_codec
-from language.values.model import Marked, Null, Path, Unknown, Value
+from language.values.model import Marked, Null, Unknown, Value
 from language.values.numbers import Real, to_string
 from language.values.strings import go_quoted
 
@@ -41,16 +41,6 @@ def labels(names: tuple[str, ...], always_quoted: bool = False) -> list[tuple[st
     spelled = {name: name if is_name(name) and not always_quoted else go_quoted(name) for name in sorted(names)}
     width = max(map(len, spelled.values()), default=0)
     return [(name, f"{text:{width}} = ") for name, text in spelled.items()]
-
-
-def path_text(path: Path) -> str:
-    """Such as `taints[0].key`. It stops at a set, whose elements have no name."""
-    text = ""
-    for step in path:
-        if not isinstance(step, str | int):
-            break
-        text += f".{step}" if isinstance(step, str) and is_name(step) else f"[{scalar(step)}]"
-    return text.removeprefix(".")
 
 
 def lines_of(text: str) -> list[str]:

@@ -9,10 +9,10 @@ from engine.explain.secrets import Secrets
 from engine.explain.wording import VERBS
 from engine.graph.model import ResourceNode
 from engine.plan import Change, Plan
-from engine.views.literals import path_text
 from engine.views.style import Style, printable
 from language.addresses import ConfigAddress, Target
 from language.diagnostics import error, suggest
+from language.values.display import attribute_path
 
 # A longer chain goes on without further indentation.
 _DEEPEST = 12
@@ -54,7 +54,7 @@ def _clause(cause: Cause, about: Change) -> str:
     """`about` is the object of the clause before."""
     if not cause.path:
         return f"{cause.change.address} {cause.predicate}"
-    name = path_text(cause.path)
+    name = attribute_path(cause.path)
     subject = f"its {name}" if cause.change is about else f"{name} of {cause.change.address}"
     return f"{subject} {cause.predicate}{cause.place}"
 

@@ -13,7 +13,19 @@ from language.functions import lookup
 from language.syntax.nodes import Call, Expression, For
 from language.syntax.references import calls, traversals
 from language.values.marks import mark, unmark
-from language.values.model import UNKNOWN, Keyed, List, Null, Object, Sequential, Set, Tuple, Unknown, Value, type_of
+from language.values.model import (
+    UNKNOWN,
+    Keyed,
+    List,
+    Null,
+    Object,
+    Sequential,
+    Tuple,
+    Unknown,
+    Value,
+    loop_entries,
+    type_of,
+)
 from language.values.strings import go_quoted
 from language.values.types import BOOL, DYNAMIC, PRIMITIVES, STRING, Type
 
@@ -85,7 +97,7 @@ class _Loop:
         if marks is None or isinstance(collection, Unknown):
             return mark(UNKNOWN, marks or 0)
         key = self.expression.key
-        result = self._object(_entries(collection), key) if key else self._tuple(_entries(collection))
+        result = self._object(loop_entries(collection), key) if key else self._tuple(loop_entries(collection))
         return mark(result if self.known else UNKNOWN, self.marks)
 
     def _try_condition(self, condition: Expression) -> int | None:
@@ -148,11 +160,3 @@ class _Loop:
             del self.run.problems[errors:]
         self.known &= isinstance(converted, (str, bool))
         return converted
-
-
-def _entries(collection: Any) -> Iterable[tuple[Value, Value]]:
-    items = collection.items
-    if isinstance(collection, Keyed):
-        names = sorted(items)
-        return zip(names, map(items.__getitem__, names), strict=True)
-    return zip(items, items, strict=True) if isinstance(collection, Set) else enumerate(items)

@@ -1,8 +1,9 @@
-"""Values as `console` and `output` print them."""
+"""Values as `console` and `output` print them, and paths into values as messages name them."""
 
 from __future__ import annotations
 
-from language.values.model import SENSITIVE, Keyed, List, Map, Marked, Null, Sequential, Set, Unknown, Value
+from language.syntax.lexicon import is_name
+from language.values.model import SENSITIVE, Keyed, List, Map, Marked, Null, Path, Sequential, Set, Unknown, Value
 from language.values.numbers import to_string
 from language.values.strings import go_quoted
 from language.values.types import DYNAMIC, PRIMITIVES, CollectionType, Type, type_name
@@ -51,3 +52,17 @@ def _heredoc(text: str, indent: int) -> str:
     while delimiter in taken:
         delimiter += "_"
     return ("\n" + " " * indent).join([("<<-" if indent else "<<") + delimiter, *lines, delimiter])
+
+
+def attribute_path(path: Path) -> str:
+    """Such as `taints[0].key`. It stops at a set, whose elements have no name."""
+    text = ""
+    for step in path:
+        if not isinstance(step, str | int):
+            break
+        text += (
+            f".{step}"
+            if isinstance(step, str) and is_name(step)
+            else f"[{go_quoted(step) if isinstance(step, str) else step}]"
+        )
+    return text.removeprefix(".")

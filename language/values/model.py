@@ -261,3 +261,23 @@ def _traits_of_all(values: Iterable[Value]) -> int:
 def is_known(value: Value) -> bool:
     """Whether no part of a value is unknown."""
     return not traits(value) & HOLDS_UNKNOWN
+
+
+def items_of(value: Value) -> Iterable[Value]:
+    """A collection's items. Anything else has none."""
+    return value.items.values() if isinstance(value, Keyed) else value.items if isinstance(value, Sequential) else ()
+
+
+def entries(value: Value) -> Iterable[tuple[str | int, Value]]:
+    """A collection's keys or positions, with its items. Anything else has none."""
+    if isinstance(value, Keyed):
+        return value.items.items()
+    return enumerate(value.items) if isinstance(value, Sequential) else ()
+
+
+def loop_entries(value: Value) -> Iterable[tuple[Value, Value]]:
+    """As `for` and `for_each` see them: keys are in order, and a set's items are their own keys."""
+    if isinstance(value, Keyed):
+        names = sorted(value.items)
+        return zip(names, map(value.items.__getitem__, names), strict=True)
+    return zip(value.items, value.items, strict=True) if isinstance(value, Set) else entries(value)

@@ -18,6 +18,7 @@ from language.values.model import (
     Unknown,
     Value,
     is_known,
+    items_of,
     same,
     traits,
     type_of,
@@ -63,9 +64,7 @@ def equals(first: Value, second: Value) -> Value:
 def _has_untyped_part(value: Value) -> bool:
     if is_known(value) or not type_of(value).has_dynamic:
         return False
-    if isinstance(value, Keyed):
-        return any(map(_has_untyped_part, value.items.values()))
-    return any(map(_has_untyped_part, value.items)) if isinstance(value, Sequential) else True
+    return not isinstance(value, Keyed | Sequential) or any(map(_has_untyped_part, items_of(value)))
 
 
 def _items_equal(first: Value, second: Value) -> Value:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from language.values.marks import mark, mark_paths, unmark
-from language.values.model import SENSITIVE, Null, Object, Path, Set, Value
-from providers.changes.objects import entries, is_single, map_objects
+from language.values.model import SENSITIVE, Null, Object, Path, Set, Value, entries
+from providers.changes.objects import is_single, map_objects
 from providers.schema import Block, Flag
 
 

@@ -4,22 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from language.values.model import Keyed, List, Map, Null, Object, Path, Sequential, Set, Tuple, Unknown, Value, type_of
+from language.values.model import (
+    Keyed,
+    List,
+    Map,
+    Null,
+    Object,
+    Path,
+    Sequential,
+    Set,
+    Tuple,
+    Unknown,
+    Value,
+    items_of,
+    type_of,
+)
 from language.values.sets import make_set
-from language.values.strings import quote
 from language.values.types import DYNAMIC
 from providers.schema import Block, Nested
 
 
 def is_single(nested: Nested) -> bool:
     return nested.nesting in ("single", "group")
-
-
-def entries(value: Value) -> Iterable[tuple[str | int, Value]]:
-    """A collection's keys or positions, with its items. Anything else has none."""
-    if isinstance(value, Keyed):
-        return value.items.items()
-    return enumerate(value.items) if isinstance(value, Sequential) else ()
 
 
 def item_at(value: Value, key: str | int) -> Value | None:
@@ -32,7 +38,7 @@ def item_at(value: Value, key: str | int) -> Value | None:
 
 
 def objects_in(nested: Nested, value: Value) -> Iterable[Value]:
-    return (value,) if is_single(nested) else [item for _, item in entries(value)]
+    return (value,) if is_single(nested) else items_of(value)
 
 
 def map_entries(value: Value, change: Callable[[str | int, Value], Value]) -> Value:
@@ -85,12 +91,3 @@ def showable(block: Block, path: Path) -> Path:
         position += 1 if is_single(block.nested[name]) else 2
         block = block.nested[name].block
     return path
-
-
-def place_text(path: Path) -> str:
-    """A path of names and positions, as the subject of a sentence."""
-    steps = [
-        f"[{step}]" if not isinstance(step, str) else f".{step}" if step.isidentifier() else f"[{quote(step)}]"
-        for step in path
-    ]
-    return "".join(steps).removeprefix(".") or "The object"

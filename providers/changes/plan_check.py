@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from language.diagnostics import Diagnostic
-from language.values.model import NULL, Keyed, Null, Object, Path, Sequential, Unknown, Value, is_known, same
-from providers.changes.objects import entries, is_single, item_at, map_entries, place_text, showable
+from language.values.display import attribute_path
+from language.values.model import NULL, Keyed, Null, Object, Path, Sequential, Unknown, Value, entries, is_known, same
+from providers.changes.objects import is_single, item_at, map_entries, showable
 from providers.schema import Attribute, Block, Nested
 
 Faults: TypeAlias = Iterator[tuple[Path, str]]
@@ -20,7 +21,10 @@ def plan_faults(block: Block, prior: Value, config: Value, planned: Value) -> li
 
 def describe(block: Block, summary: str, faults: Faults) -> list[Diagnostic]:
     places = {showable(block, path): fault for path, fault in faults}
-    return [Diagnostic(summary, f"{place_text(path)} {fault}.", path=path) for path, fault in places.items()]
+    return [
+        Diagnostic(summary, f"{attribute_path(path) or 'The object'} {fault}.", path=path)
+        for path, fault in places.items()
+    ]
 
 
 def _object_faults(block: Block, prior: Value, config: Value, planned: Value, path: Path) -> Faults:

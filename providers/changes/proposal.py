@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from language.values.model import Null, Object, Set, Unknown, Value, same
+from language.values.model import Null, Object, Set, Unknown, Value, entries, same
 from language.values.types import SetType
-from providers.changes.objects import entries, is_single, item_at, map_entries, objects_in
+from providers.changes.objects import is_single, item_at, map_entries, objects_in
 from providers.schema import Attribute, Block, Nested
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from language.diagnostics import Diagnostic
 from language.values.marks import strip
-from language.values.model import Keyed, Null, Path, Sequential, Set, Unknown, Value, is_known, same
+from language.values.model import Keyed, Null, Path, Sequential, Set, Unknown, Value, entries, is_known, same
 from language.values.unknowns import may_become
-from providers.changes.objects import entries, item_at
+from providers.changes.objects import item_at
 from providers.changes.plan_check import Faults, describe, presence
 from providers.schema import Block
 
