@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -26,6 +26,8 @@ OutputAction: TypeAlias = Literal["no-op", "create", "update", "delete"]
 DeferralReason: TypeAlias = Literal[
     "instance_count_unknown", "provider_config_unknown", "absent_prereq", "deferred_prereq"
 ]
+# By `schema_key`.
+Schemas: TypeAlias = Mapping[tuple[str, str, str], Schema]
 CheckStatus: TypeAlias = Literal["pass", "fail", "error", "unknown"]
 
 

@@ -39,10 +39,14 @@ class Nested(Struct, frozen=True):
     max_items: int = 0
 
     @property
+    def is_single(self) -> bool:
+        return self.nesting in ("single", "group")
+
+    @property
     def type(self) -> Type:
         """The type as nested blocks have it. Those with dynamic attributes make a tuple or object, not a collection."""
         inner = self.block.type
-        if self.nesting in ("single", "group"):
+        if self.is_single:
             return inner
         if self.nesting == "set":
             return set_of(inner)

@@ -12,7 +12,6 @@ from language.syntax.lexicon import is_name
 from language.values.marks import unmark
 from language.values.model import MARKS, Keyed, Null, Object, Sequential, Value, traits
 from language.values.strings import quote
-from providers.changes.objects import is_single
 from providers.schema import Attribute, Block, Nested, Schema
 
 _HIDDEN = "null # sensitive"
@@ -56,7 +55,7 @@ def _blocks(name: str, nested: Nested, value: Value, hidden: bool) -> Iterator[s
 
 
 def _members(nested: Nested, value: Value) -> list[tuple[str | None, Value]]:
-    if is_single(nested):
+    if nested.is_single:
         return [(None, value)] if isinstance(value, Object) else []
     if isinstance(value, Keyed):
         return [(key, value.items[key]) for key in sorted(value.items)]
@@ -82,7 +81,7 @@ def _nested_expression(nested: Nested, value: Value) -> str:
     def braced(member: Value) -> str:
         return "null" if isinstance(member, Null) else "\n".join(["{", *_body(nested.block, member), "}"])
 
-    if is_single(nested):
+    if nested.is_single:
         return braced(value)
     if nested.nesting == "map":
         entries = [(key or "", braced(member)) for key, member in _members(nested, value)]

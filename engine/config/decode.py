@@ -112,7 +112,7 @@ def _label(loop: Loop, scope: Scope, symbols: Mapping[str, Value]) -> str:
 
 
 def _check_count(name: str, nested: Nested, origins: list[Child], labels: list[str], parent: Layout) -> None:
-    most = 1 if nested.nesting in ("single", "group") else nested.max_items
+    most = 1 if nested.is_single else nested.max_items
     if len(origins) < nested.min_items:
         raise error(f"Too few {name} blocks", f"There must be at least {nested.min_items}.", parent.brace)
     if most and len(origins) > most:

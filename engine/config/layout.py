@@ -22,13 +22,13 @@ from language.diagnostics import Diagnostic, Span, error
 from language.syntax import nodes
 from language.syntax.nodes import Body, Expression, TupleConstructor
 from language.syntax.parser import repeated_argument
-from language.values.model import List, Map, Null, Object, Tuple, Value
+from language.values.model import List, Map, Object, Tuple, Value
 from language.values.sets import make_set
-from language.values.types import ListType, ObjectType, SetType, Type, list_of, map_of, object_of, set_of
+from language.values.types import COLLECTIONS, ListType, ObjectType, SetType, Type, object_of
+from providers.changes.objects import empty_object, no_blocks
 from providers.schema import Attribute, Block, Nested
 
 _DYNAMIC = Shape("iterator labels", {"content": ""}, required="for_each")
-_COLLECTIONS = {"list": list_of, "set": set_of, "map": map_of}
 
 
 class Loop(Struct):
@@ -77,16 +77,13 @@ def collect(nested: Nested, values: list[Value], labels: list[str]) -> Value:
     if nested.nesting == "map":
         items = dict(zip(labels, values, strict=True))
         return Object(items) if type_.has_dynamic else Map(type_, items)
-    if values:
-        return values[0]
-    return Object(_facts(nested.block)[0]) if nested.nesting == "group" else Null(type_)
+    return values[0] if values else no_blocks(nested)
 
 
 @cache
 def _facts(block: Block) -> tuple[dict[str, Value], list[str], dict[str, int]]:
     """A block's value when nothing is written, its required arguments, and the label counts of its block types."""
-    absent: dict[str, Value] = {name: Null(each.type) for name, each in block.attributes.items()}
-    absent |= {name: collect(nested, [], []) for name, nested in block.blocks.items()}
+    absent = empty_object(block).items
     label_counts = {name: int(nested.nesting == "map") for name, nested in block.blocks.items()}
     return absent, [name for name, each in block.attributes.items() if each.required], {**label_counts, "dynamic": 1}
 
@@ -98,7 +95,7 @@ def _accepted_type(attribute: Attribute) -> Type:
     members = attribute.nested.block.attributes
     optional = frozenset(name for name, each in members.items() if not each.required)
     inner = object_of({name: _accepted_type(each) for name, each in members.items()}, optional)
-    collection = _COLLECTIONS.get(attribute.nested.nesting)
+    collection = COLLECTIONS.get(attribute.nested.nesting)
     return collection(inner) if collection else inner
 
 

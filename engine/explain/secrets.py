@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec.structs import replace
 
 from engine.config.model import Configuration
-from engine.plan import Change, Plan, schema_key
+from engine.plan import Change, Plan, Schemas, schema_key
 from language.diagnostics import Diagnostic, Source, Span
 from language.values.marks import map_items, mark, strip, unmark
 from language.values.model import SENSITIVE, Keyed, Marked, Null, Object, Sequential, Set, Unknown, Value, traits
 from language.values.strings import go_quoted, quote
-from providers.schema import Block, Schema
+from providers.schema import Block
 from state.snapshot import Snapshot
 
 # Shorter secrets turn up by chance: under the first length anywhere, under the second inside a longer value.
@@ -52,7 +52,7 @@ class Secrets:
         for value, block in _marked_objects(plan.prior_state, plan.schemas, "data"):
             self.learn_object(value, block)
 
-    def learn_copies(self, snapshot: Snapshot, schemas: Mapping[tuple[str, str, str], Schema]) -> None:
+    def learn_copies(self, snapshot: Snapshot, schemas: Schemas) -> None:
         """Remember the secrets that a stored object was given, and that it also holds without a mark."""
         for value, block in _marked_objects(snapshot, schemas, "data", "managed"):
             given = Secrets()
@@ -162,9 +162,7 @@ def _given_secrets(value: Value, block: Block) -> Iterator[Value]:
             yield from _sensitive_parts(item)
 
 
-def _marked_objects(
-    snapshot: Snapshot, schemas: Mapping[tuple[str, str, str], Schema], *modes: str
-) -> Iterator[tuple[Value, Block]]:
+def _marked_objects(snapshot: Snapshot, schemas: Schemas, *modes: str) -> Iterator[tuple[Value, Block]]:
     for address, stored in snapshot.objects.items():
         if stored.sensitive_attributes and address.resource.mode in modes:
             from engine.stored import stored_value

@@ -105,7 +105,7 @@ def _block_pairs(
     before, after = _unless_empty(nested, before), _unless_empty(nested, after)
     if before is None and after is None:
         return
-    if nested.nesting in ("single", "group") or isinstance(before, Marked) or isinstance(after, Marked):
+    if nested.is_single or isinstance(before, Marked) or isinstance(after, Marked):
         yield name, None, (before, after)
     elif isinstance(before, Unknown) or isinstance(after, Unknown):
         if isinstance(before, Unknown) or before is None:
@@ -126,6 +126,6 @@ def _block_pairs(
 
 def _unless_empty(nested: Nested, value: Value | None) -> Value | None:
     inner = value.value if isinstance(value, Marked) else value
-    if nested.nesting not in ("single", "group") and isinstance(inner, Keyed | Sequential) and not inner.items:
+    if not nested.is_single and isinstance(inner, Keyed | Sequential) and not inner.items:
         return None
     return present(value)

@@ -132,7 +132,7 @@ def _body(body: Body, block: Block | None) -> dict[str, Any]:
         inner = _body(child.body, nested.block if nested else None)
         if child.labels:
             document.setdefault(child.type, {})[child.labels[0]] = inner
-        elif nested and nested.nesting in ("single", "group"):
+        elif nested and nested.is_single:
             document[child.type] = inner
         else:
             document.setdefault(child.type, []).append(inner)

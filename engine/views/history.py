@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import json
 
 from engine.explain.secrets import Secrets
 from engine.explain.wording import shown_at
-from engine.plan import schema_key
+from engine.plan import Schemas, schema_key
 from engine.stored import stored_value
 from engine.views.literals import SENSITIVE_TEXT
 from engine.views.style import Style
@@ -24,7 +24,6 @@ from state import format4
 from state.history import Entry
 from state.snapshot import Snapshot, StoredObject, StoredOutput
 
-Schemas = Mapping[tuple[str, str, str], Schema]
 _FLAGS = ("provider", "tainted", "schema_version", "create_before_destroy", "prevent_destroy", "dependencies")
 _PAD = " " * 6
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from engine.plan import schema_key
+from engine.plan import Schemas, schema_key
 from engine.stored import stored_value
 from engine.views.checks_json import stored_checks
 from engine.views.json_values import known_part, sensitive_tree, typed, without_empty
@@ -18,7 +18,7 @@ from state import TERRAFORM_VERSION
 from state.snapshot import Snapshot, StoredObject, StoredOutput
 
 
-def state_document(snapshot: Snapshot, schemas: Mapping[tuple[str, str, str], Schema]) -> dict[str, Any]:
+def state_document(snapshot: Snapshot, schemas: Schemas) -> dict[str, Any]:
     if not snapshot.objects and not snapshot.outputs:
         return {"format_version": "1.0"}
     resources = []

@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from engine.explain.secrets import Secrets
-from engine.plan import schema_key
+from engine.plan import Schemas, schema_key
 from engine.views.style import Style, printable
 from language.addresses import InstanceAddress
 from language.values.display import display
 from language.values.model import Marked
-from providers.schema import Schema
 from state.snapshot import Snapshot, StoredOutput
 
 
 def render_objects(
     snapshot: Snapshot,
-    schemas: Mapping[tuple[str, str, str], Schema],
+    schemas: Schemas,
     style: Style,
     secrets: Secrets,
 ) -> str:

@@ -7,7 +7,7 @@ from functools import partial
 
 from language.values.marks import mark, mark_paths, unmark
 from language.values.model import SENSITIVE, Null, Object, Path, Set, Value, entries
-from providers.changes.objects import is_single, map_objects
+from providers.changes.objects import map_objects
 from providers.schema import Block, Flag
 
 
@@ -49,7 +49,7 @@ def _flagged(block: Block, value: Value, flag: Flag, path: Path) -> Iterator[tup
         member = value.items[name]
         if name in block.attributes and getattr(block.attributes[name], flag):
             yield (*path, name), member
-        elif is_single(nested := block.nested[name]):
+        elif (nested := block.nested[name]).is_single:
             yield from _flagged(nested.block, member, flag, (*path, name))
         else:
             member, _ = unmark(member)

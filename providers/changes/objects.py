@@ -24,10 +24,6 @@ from language.values.types import DYNAMIC
 from providers.schema import Block, Nested
 
 
-def is_single(nested: Nested) -> bool:
-    return nested.nesting in ("single", "group")
-
-
 def item_at(value: Value, key: str | int) -> Value | None:
     """An item of a collection. That of an unknown one is unknown."""
     if isinstance(value, Keyed) and isinstance(key, str):
@@ -38,7 +34,7 @@ def item_at(value: Value, key: str | int) -> Value | None:
 
 
 def objects_in(nested: Nested, value: Value) -> Iterable[Value]:
-    return (value,) if is_single(nested) else items_of(value)
+    return (value,) if nested.is_single else items_of(value)
 
 
 def map_entries(value: Value, change: Callable[[str | int, Value], Value]) -> Value:
@@ -55,7 +51,7 @@ def map_entries(value: Value, change: Callable[[str | int, Value], Value]) -> Va
 
 
 def map_objects(nested: Nested, value: Value, change: Callable[[Value], Value]) -> Value:
-    return change(value) if is_single(nested) else map_entries(value, lambda _, item: change(item))
+    return change(value) if nested.is_single else map_entries(value, lambda _, item: change(item))
 
 
 def empty_object(block: Block) -> Object:
@@ -88,6 +84,6 @@ def showable(block: Block, path: Path) -> Path:
             return path[: position + 1]
         if name not in block.nested:
             break
-        position += 1 if is_single(block.nested[name]) else 2
+        position += 1 if block.nested[name].is_single else 2
         block = block.nested[name].block
     return path

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from language.diagnostics import Diagnostic
 from language.values.display import attribute_path
 from language.values.model import NULL, Keyed, Null, Object, Path, Sequential, Unknown, Value, entries, is_known, same
-from providers.changes.objects import is_single, item_at, map_entries, showable
+from providers.changes.objects import item_at, map_entries, showable
 from providers.schema import Attribute, Block, Nested
 
 Faults: TypeAlias = Iterator[tuple[Path, str]]
@@ -63,7 +63,7 @@ def _member_faults(block: Block, name: str, prior: Value, config: Value, planned
 
 
 def _nested_faults(nested: Nested, prior: Value, config: Value, planned: Value, path: Path, is_block: bool) -> Faults:
-    if is_single(nested):
+    if nested.is_single:
         yield from _object_faults(nested.block, prior, config, planned, path)
     elif not isinstance(config, Keyed | Sequential) or not isinstance(planned, Keyed | Sequential):
         yield from _presence_faults(config, planned, path)

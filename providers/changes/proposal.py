@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from language.values.model import Null, Object, Set, Unknown, Value, entries, same
 from language.values.types import SetType
-from providers.changes.objects import is_single, item_at, map_entries, objects_in
+from providers.changes.objects import item_at, map_entries, objects_in
 from providers.schema import Attribute, Block, Nested
 
 
@@ -46,7 +46,7 @@ def _holds_argument(nested: Nested, value: Value) -> bool:
 
 
 def _proposed_nested(nested: Nested, prior: Value, config: Value) -> Value:
-    if is_single(nested):
+    if nested.is_single:
         return proposed_new(nested.block, prior, config)
     if nested.nesting == "set":
         return _proposed_set(nested.block, prior, config)
@@ -102,7 +102,7 @@ def _could_produce(block: Block, config: Value, prior: Value) -> bool:
 
 
 def _could_produce_nested(nested: Nested, config: Value, prior: Value) -> bool:
-    if is_single(nested):
+    if nested.is_single:
         return _could_produce(nested.block, config, prior)
     return all(
         (written := item_at(config, key)) is not None and _could_produce(nested.block, written, before)
