@@ -16,6 +16,7 @@ from language.addresses import (
 )
 from language.diagnostics import EngineError
 from language.values import json_codec
+from language.values.json_codec import go_escaped
 from language.values.marks import strip
 from language.values.model import type_of
 from state import TERRAFORM_VERSION, extras
@@ -25,7 +26,6 @@ from state.snapshot import Snapshot, StoredObject, StoredOutput
 
 VERSION = 4
 _ABSENT = Raw()
-_GO_ESCAPES = [(each.encode(), b"\\u%04x" % ord(each)) for each in "<>&\u2028\u2029"]
 
 
 class Output(Struct, omit_defaults=True):
@@ -182,7 +182,7 @@ def encode_outputs(outputs: dict[str, StoredOutput]) -> dict[str, Output]:
     encoded = {}
     for name in sorted(outputs):
         value = strip(outputs[name].value)
-        text = escape(json_codec.encode(value, type_of(value)))
+        text = json_codec.encode(value, type_of(value))
         encoded[name] = Output(Raw(text), json_codec.type_to_json(type_of(value)), outputs[name].sensitive)
     return encoded
 
@@ -193,14 +193,7 @@ def encode(snapshot: Snapshot) -> bytes:
 
 
 def indent(compact: bytes) -> bytes:
-    return json.format(escape(compact), indent=2) + b"\n"
-
-
-def escape(text: bytes) -> bytes:
-    """JSON text, with the characters escaped that Go's encoder escapes."""
-    for plain, escaped in _GO_ESCAPES:
-        text = text.replace(plain, escaped)
-    return text
+    return json.format(go_escaped(compact), indent=2) + b"\n"
 
 
 def encode_compact(snapshot: Snapshot) -> bytes:
@@ -293,7 +286,9 @@ def same_object(first: StoredObject | None, second: StoredObject | None) -> bool
 
 def _as_written(each: StoredObject) -> StoredObject:
     paths = tuple(sorted(json.encode(path) for path in each.sensitive_attributes))
-    return replace(each, attributes=escape(each.attributes), identity=escape(each.identity), sensitive_attributes=paths)
+    return replace(
+        each, attributes=go_escaped(each.attributes), identity=go_escaped(each.identity), sensitive_attributes=paths
+    )
 
 
 def same_results(first: Snapshot, second: Snapshot) -> bool:

@@ -14,8 +14,8 @@ from language.diagnostics import EngineError
 from state import format4, frames
 from state.errors import Superseded
 from state.frames import Frame, Intended, Record, Results, Settled, Stored
-from state.recovery import fingerprint, fingerprints, object_id
-from state.snapshot import Intent, Snapshot, StoredObject, StoredOutput
+from state.recovery import fingerprint, fingerprints
+from state.snapshot import Intent, Snapshot, StoredObject, StoredOutput, object_id
 
 if TYPE_CHECKING:
     from state.store import Store

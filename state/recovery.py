@@ -3,31 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 from zlib import crc32
 
-from msgspec import Struct, json
 from msgspec.structs import replace
 
 from language.addresses import InstanceAddress
+from language.values.json_codec import go_escaped
 from state import format4
 from state.frames import Intended, Record, Settled, Stored
-from state.snapshot import Snapshot, StoredObject
-
-
-class _Identified(Struct, gc=False):
-    id: Any = None
-
-
-def object_id(stored: StoredObject | None) -> str:
-    """Its `id` attribute, or "" if it has none."""
-    found = json.decode(stored.attributes, type=_Identified).id if stored else None
-    return "" if found is None else str(found)
+from state.snapshot import Snapshot, StoredObject, object_id
 
 
 def fingerprint(address: InstanceAddress, stored: StoredObject) -> tuple[str, str | bytes]:
     """What tells one real object from another, wherever it is in the state."""
-    return address.resource.type, object_id(stored) or format4.escape(stored.attributes)
+    return address.resource.type, object_id(stored) or go_escaped(stored.attributes)
 
 
 def fingerprints(objects: dict[InstanceAddress, StoredObject]) -> set[tuple[str, str | bytes]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct, field, json
 from msgspec.structs import replace
 
 from language.addresses import InstanceAddress, ProviderAddress
@@ -66,3 +66,13 @@ class Snapshot(Struct):
     def managed_count(self) -> int:
         """How many real objects it tracks, or may."""
         return sum(address.resource.mode == "managed" for address in self.objects) + len(self.pending)
+
+
+class _Identified(Struct, gc=False):
+    id: Any = None
+
+
+def object_id(stored: StoredObject | None) -> str:
+    """Its `id` attribute, or "" if it has none."""
+    found = json.decode(stored.attributes, type=_Identified).id if stored else None
+    return "" if found is None else str(found)

@@ -19,7 +19,6 @@ from language.address_parsing import parse_provider_source
 from language.addresses import InstanceAddress, ProviderSource, Resource
 from language.diagnostics import Diagnostic, EngineError, error, warning
 from language.registries import canonical, short_name
-from language.values import json_codec
 from language.values.strings import quote
 from providers.combined import CombinedProvider
 from providers.contract import Call
@@ -27,6 +26,7 @@ from providers.driver.discovery import Found, Reference, discover, types_of
 from providers.driver.provider import DriverProvider
 from providers.driver.registry import driver_names, load_driver
 from state import files
+from state.snapshot import object_id
 
 _WITH_ADDRESS = 'Write its resource block, and run "engine import ADDRESS ID".'
 
@@ -58,7 +58,7 @@ def prepare(project: Project, identifier: str) -> Adoption:
     found = discover(provider.driver, types, identifier, call)
 
     managed = {
-        Reference(address.resource.type, str(json_codec.loads(stored.attributes).get("id"))): address
+        Reference(address.resource.type, object_id(stored)): address
         for address, stored in project.state().objects.items()
         if address.resource.mode == "managed"
     }

@@ -1,16 +1,15 @@
 from __future__ import annotations
 
-import msgspec
-
 from engine.cli.command import Command, Flag, Invocation
 from engine.cli.sandboxes import open_sandbox
+from engine.views.json_values import dump
 
 
 def run(invocation: Invocation) -> int:
     with open_sandbox() as sandbox:
         objects = sandbox.objects()
     if invocation.switch("json"):
-        invocation.terminal.line(msgspec.json.format(msgspec.json.encode(objects)).decode())
+        invocation.terminal.line(dump(objects, indent=2))
     elif not objects:
         invocation.terminal.line("The sandbox is empty.")
     else:

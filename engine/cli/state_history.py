@@ -1,18 +1,17 @@
 """`engine state history`."""
 
-from msgspec import json
-
 from engine.cli import flags
 from engine.cli.command import Command, Invocation
 from engine.cli.session import open_project
 from engine.views.history import history_table
+from engine.views.json_values import dump
 
 
 def run(invocation: Invocation) -> int:
     with open_project(invocation) as project:
         entries = project.store.history.entries()
     if invocation.switch("json"):
-        invocation.terminal.line(json.format(json.encode(entries), indent=2).decode())
+        invocation.terminal.line(dump(entries, indent=2))
     else:
         invocation.terminal.write(history_table(entries))
     return 0

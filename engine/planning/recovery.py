@@ -13,11 +13,10 @@ from engine.walk.instance import Instance
 from engine.walk.scheduler import Steps
 from language.addresses import InstanceAddress
 from language.diagnostics import warning
-from language.values import json_codec
 from language.values.marks import strip
 from language.values.model import Null, Object, Value
 from language.values.strings import quote
-from state.snapshot import Intent, Snapshot
+from state.snapshot import Intent, Snapshot, object_id
 
 _NAMING_ATTRIBUTES = ("id", "name", "name_prefix", "display_name", "bucket", "filename")
 
@@ -28,9 +27,11 @@ def deposed_address(address: InstanceAddress) -> InstanceAddress:
 
 def tracked_ids(state: Snapshot, type_name: str) -> dict[str, InstanceAddress]:
     return {
-        str(json_codec.loads(stored.attributes).get("id")): address
+        identifier: address
         for address, stored in state.objects.items()
-        if address.resource.type == type_name and address.resource.mode == "managed"
+        if address.resource.type == type_name
+        and address.resource.mode == "managed"
+        and (identifier := object_id(stored))
     }
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
+from engine.views.json_values import without_empty
 from language.values.json_codec import type_to_json
 from providers.schema import Attribute, Block, Nested, Parameter, ProviderSchema, Schema, Signature
 
@@ -14,7 +15,7 @@ Document = dict[str, object]
 
 def provider_document(schema: ProviderSchema) -> Document:
     managed = schema.types["managed"]
-    return _without_empty(
+    return without_empty(
         provider=_schema(Schema(schema.provider)),
         resource_schemas=_each(managed, _schema),
         data_source_schemas=_each(schema.types["data"], _schema),
@@ -28,17 +29,13 @@ def provider_document(schema: ProviderSchema) -> Document:
     )
 
 
-def _without_empty(**members: object) -> Document:
-    return {name: member for name, member in members.items() if member}
-
-
 def _each(named: Mapping[str, T], document: Callable[[T], Document]) -> Document:
     return {name: document(named[name]) for name in sorted(named)}
 
 
 def _described(part: Attribute | Block) -> Document:
     kind = "markdown" if part.markdown else "plain"
-    return _without_empty(description=part.description, description_kind=kind, deprecated=part.deprecated)
+    return without_empty(description=part.description, description_kind=kind, deprecated=part.deprecated)
 
 
 def _schema(schema: Schema) -> Document:
@@ -46,12 +43,12 @@ def _schema(schema: Schema) -> Document:
 
 
 def _block(block: Block) -> Document:
-    members = _without_empty(attributes=_each(block.attributes, _attribute), block_types=_each(block.blocks, _nested))
+    members = without_empty(attributes=_each(block.attributes, _attribute), block_types=_each(block.blocks, _nested))
     return members | _described(block)
 
 
 def _nested(nested: Nested) -> Document:
-    return _without_empty(
+    return without_empty(
         nesting_mode=nested.nesting, block=_block(nested.block), min_items=nested.min_items, max_items=nested.max_items
     )
 
@@ -59,14 +56,14 @@ def _nested(nested: Nested) -> Document:
 def _attribute(attribute: Attribute) -> Document:
     shape: Document = {"type": type_to_json(attribute.type)}
     if nested := attribute.nested:
-        inner = _without_empty(attributes=_each(nested.block.attributes, _attribute), nesting_mode=nested.nesting)
+        inner = without_empty(attributes=_each(nested.block.attributes, _attribute), nesting_mode=nested.nesting)
         shape = {"nested_type": inner}
     flags = {flag: getattr(attribute, flag) for flag in ("required", "optional", "computed", "sensitive", "write_only")}
-    return shape | _described(attribute) | _without_empty(**flags)
+    return shape | _described(attribute) | without_empty(**flags)
 
 
 def _identity_attribute(attribute: Attribute) -> Document:
-    return _without_empty(
+    return without_empty(
         type=type_to_json(attribute.type),
         description=attribute.description,
         required_for_import=attribute.required,
@@ -75,7 +72,7 @@ def _identity_attribute(attribute: Attribute) -> Document:
 
 
 def _function(signature: Signature) -> Document:
-    return _without_empty(
+    return without_empty(
         description=signature.description,
         summary=signature.summary,
         return_type=type_to_json(signature.returns),
@@ -85,7 +82,7 @@ def _function(signature: Signature) -> Document:
 
 
 def _parameter(parameter: Parameter) -> Document:
-    return _without_empty(
+    return without_empty(
         name=parameter.name,
         description=parameter.description,
         is_nullable=parameter.allow_null,

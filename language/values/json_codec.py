@@ -22,6 +22,7 @@ __all__ = [
     "encode",
     "from_plain",
     "from_tree",
+    "go_escaped",
     "loads",
     "to_plain",
     "to_tree",
@@ -57,7 +58,11 @@ def from_tree(tree: Any, type_: Type) -> Value:
 
 def dumps(tree: Any) -> bytes:
     """Compact JSON, with the escapes that Go adds."""
-    data = _ENCODER.encode(tree)
+    return go_escaped(_ENCODER.encode(tree))
+
+
+def go_escaped(data: bytes) -> bytes:
+    """JSON text, with the characters escaped that Go's encoder escapes."""
     if len(data.translate(None, _ESCAPED_STARTS)) < len(data):
         for character, escape in _GO_ESCAPES:
             data = data.replace(character, escape)
