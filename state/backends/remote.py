@@ -57,7 +57,8 @@ class Sidecar(Shelf):
         return sorted(names)
 
     def get(self, name: str) -> bytes | None:
-        return self._local.get(name) or (self._remote.get(name) if self._remote else None)
+        local = self._local.get(name)
+        return self._remote.get(name) if local is None and self._remote else local
 
     def put(self, name: str, data: bytes) -> None:
         if self._remote and self._may_write and name not in self._local.names():
