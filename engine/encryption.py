@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct, field
 
-from engine.config.content import OPEN, Content, Report, shaped
+from engine.config.content import OPEN, Content, shaped
+from engine.config.report import Report
 from language.diagnostics import EngineError, Source, Span, error, suggest
 from language.evaluator import Scope, evaluate
 from language.syntax import json_bodies

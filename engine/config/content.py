@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from operator import attrgetter
-from typing import ParamSpec, TypeVar
 
+from engine.config.report import Report
 from engine.config.static import constant
-from language.diagnostics import Diagnostic, EngineError, Source, Span, error, suggest, warning
+from language.diagnostics import Diagnostic, EngineError, Source, Span, error, suggest
 from language.syntax.lexicon import is_name
 from language.syntax.nodes import Attribute, Block, Body, Expression, Literal, Traversal, TupleConstructor
 from language.syntax.parser import parse_expression, repeated_argument
@@ -16,37 +16,7 @@ from language.values.convert import convert
 from language.values.model import Null, Value
 from language.values.types import BOOL, STRING, Type
 
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
 _is_json = attrgetter("is_json")
-
-
-class Report:
-    """Gathers diagnostics, so that independent errors are shown together."""
-
-    def __init__(self) -> None:
-        self.errors: list[Diagnostic] = []
-        self.warnings: list[Diagnostic] = []
-
-    def error(self, summary: str, detail: str, span: Span | None) -> None:
-        self.errors.append(Diagnostic(summary, detail, span))
-
-    def warn(self, summary: str, detail: str, span: Span | None) -> None:
-        self.warnings.append(warning(summary, detail, span))
-
-    def attempt(
-        self, action: Callable[_Arguments, _Result], *arguments: _Arguments.args, **named: _Arguments.kwargs
-    ) -> _Result | None:
-        """The result of a call, or None once its errors are noted."""
-        try:
-            return action(*arguments, **named)
-        except EngineError as failure:
-            self.errors += failure.diagnostics
-            return None
-
-    def raise_errors(self) -> None:
-        if self.errors:
-            raise EngineError(*dict.fromkeys(self.errors))
 
 
 class Shape:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from engine.config.content import Report, as_value, reason
+from engine.config.content import as_value, reason
 from engine.config.model import Module, Variable
+from engine.config.report import Report
 from engine.config.static import constant, missing_value
 from language.diagnostics import Diagnostic, EngineError, Source, error, suggest, warning
 from language.syntax.files import parse_body, read_source

@@ -9,7 +9,6 @@ from msgspec import Struct
 from engine.config.bodies import iterator_name
 from engine.config.content import (
     Content,
-    Report,
     Shape,
     as_value,
     brace_of,
@@ -18,6 +17,7 @@ from engine.config.content import (
     unsupported,
     wrong_labels,
 )
+from engine.config.report import Report
 from language.diagnostics import Diagnostic, Span, error
 from language.syntax import nodes
 from language.syntax.nodes import Body, Expression, TupleConstructor

@@ -11,10 +11,10 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from engine.config.content import Report
 from engine.config.folders import Disk, Folders, Saved
 from engine.config.model import Configuration, Module, ModuleCall
 from engine.config.modules import read_module
+from engine.config.report import Report
 from engine.config.sources import check_source, is_local
 from engine.config.static import StaticScope
 from engine.config.tree_checks import check_tree

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Literal as OneOf
 
-from engine.config.content import Content, Report, Shape
+from engine.config.content import Content, Shape
 from engine.config.model import Condition, ProviderName, ProviderReference, Repetition
+from engine.config.report import Report
 from language.address_parsing import is_provider_name
 from language.diagnostics import Span, error
 from language.syntax.nodes import Block, Expression, Index, Literal, Traversal

@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterable
 from typing import TypeVar
 
 from engine.config.calls import read_call
-from engine.config.content import Content, Report, Shape
+from engine.config.content import Content, Shape
 from engine.config.meta import NO_ACTIONS
 from engine.config.model import Declaration, Module
 from engine.config.named_values import read_locals, read_output, read_variable
 from engine.config.provider_blocks import imply_requirements, read_provider_block
+from engine.config.report import Report
 from engine.config.resources import read_check, read_resource
 from engine.config.settings import read_settings
 from language.diagnostics import Source, error

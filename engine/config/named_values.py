@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from engine.config.content import OPEN, Content, Report, Shape, as_value, check_name, reason, unsupported
+from engine.config.content import OPEN, Content, Shape, as_value, check_name, reason, unsupported
 from engine.config.meta import read_conditions, read_depends_on
 from engine.config.model import Local, Output, Variable
+from engine.config.report import Report
 from engine.config.static import constant
 from language.diagnostics import EngineError, error
 from language.syntax.nodes import Attribute, Block, Literal

@@ -5,9 +5,10 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from engine.config.calls import CALL
-from engine.config.content import Report, Shape, shaped
+from engine.config.content import Shape, shaped
 from engine.config.named_values import OUTPUT, VARIABLE, read_variable
 from engine.config.provider_blocks import PROVIDER
+from engine.config.report import Report
 from engine.config.resources import LIFECYCLE, RESOURCE, UNMANAGED
 from engine.config.static import constant
 from language.diagnostics import error

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from engine.config.content import OPEN, Content, Report, Shape, check_name, unsupported
+from engine.config.content import OPEN, Content, Shape, check_name, unsupported
 from engine.config.meta import RESERVED, check_provider_name, provider_reference, read_repetition
 from engine.config.model import Module, ProviderBlock, ProviderName, Requirement
+from engine.config.report import Report
 from engine.config.static import constant
 from engine.config.versions import parse_constraints
 from language.address_parsing import parse_provider_source

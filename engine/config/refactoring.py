@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from engine.config.content import Content, Report, Shape
+from engine.config.content import Content, Shape
 from engine.config.meta import read_provider, read_repetition
 from engine.config.model import Import, Moved, Removed
+from engine.config.report import Report
 from engine.config.resources import NO_CONNECTION, read_provisioners
 from language.address_parsing import target_of
 from language.addresses import Target, path_of

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from engine.config.bodies import body_traversals
-from engine.config.content import Content, Report, Shape, check_name
+from engine.config.content import Content, Shape, check_name
 from engine.config.meta import (
     NO_ACTIONS,
     RESERVED,
@@ -13,6 +13,7 @@ from engine.config.meta import (
     read_repetition,
 )
 from engine.config.model import Check, ProviderName, ProviderReference, Provisioner, ResourceBlock
+from engine.config.report import Report
 from language.addresses import Mode, Resource
 from language.diagnostics import error
 from language.syntax.nodes import Access, Block, Expression, Index, Literal, Traversal

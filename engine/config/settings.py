@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from engine.config.bodies import body_traversals
-from engine.config.content import OPEN, Content, Report, Shape
+from engine.config.content import OPEN, Content, Shape
 from engine.config.meta import check_provider_name
 from engine.config.model import Module
 from engine.config.provider_blocks import read_requirements, version_constraint
+from engine.config.report import Report
 from engine.config.static import constant
 from engine.config.versions import OPENTOFU_VERSION, TERRAFORM_VERSION, parse_constraints, parse_version
 from language.diagnostics import error

@@ -13,6 +13,7 @@ from typing import IO
 
 from msgspec import Struct
 
+from engine.install.folders import is_inside
 from language.diagnostics import error
 
 TAR_FORMATS = ("tar.gz", "tgz", "tar.bz2", "tbz2", "tar.xz", "txz", "tar")
@@ -54,11 +55,6 @@ def unpack(archive: str, format_: str, folder: str, name: str) -> None:
         lzma.LZMAError,
     ) as failure:
         raise error("Cannot unpack an archive", f"{name}: {failure}.") from None
-
-
-def is_inside(path: str, folder: str) -> bool:
-    """Whether `path` is in `folder`, once symbolic links are followed."""
-    return (os.path.realpath(path) + os.sep).startswith(os.path.realpath(folder) + os.sep)
 
 
 def _write(entries: Iterator[_Entry], folder: str) -> None:

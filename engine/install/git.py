@@ -9,7 +9,7 @@ import subprocess
 from binascii import a2b_base64
 from urllib.parse import parse_qsl, unquote, urlencode
 
-from engine.install.progress import without_secrets
+from engine.install.redaction import without_secrets
 from language.diagnostics import EngineError, error
 
 _SCHEMES = ("https", "http", "ssh", "git", "file")

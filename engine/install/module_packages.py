@@ -14,7 +14,8 @@ from urllib.parse import unquote
 
 from engine.install import archives, git
 from engine.install.module_sources import RemoteSource, parse_remote
-from engine.install.progress import Progress, without_secrets
+from engine.install.progress import Progress
+from engine.install.redaction import without_secrets
 from language.diagnostics import error
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import re
 
 from msgspec import Struct
 
-from engine.install.progress import without_secrets
+from engine.install.redaction import without_secrets
 from language.addresses import DEFAULT_REGISTRY
 from language.diagnostics import error
 from language.registries import canonical_host

@@ -14,9 +14,10 @@ from engine.install.installed import locked_source, this_platform
 from engine.install.lockfile import NAME, Lock, read_locks, write_locks
 from engine.install.needs import Need
 from engine.install.origins import archive_name
+from engine.install.parallel import for_all
 from engine.install.plugins import split_needs
 from engine.install.selection import DIRECT, Choice, Fetched, choose, fetch, lock_name
-from engine.install.session import Session, for_all
+from engine.install.session import Session
 from engine.install.settings import Method
 from language.addresses import ProviderSource
 from language.diagnostics import error

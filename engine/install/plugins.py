@@ -7,12 +7,14 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from engine.install.folders import remove
 from engine.install.hashes import folder_hash
 from engine.install.installed import check_pin, locked_source, package_folder, this_platform
 from engine.install.lockfile import NAME, Lock, read_locks, write_locks
 from engine.install.needs import Need, Service, service_of
+from engine.install.parallel import for_all
 from engine.install.selection import Choice, choose, configured_methods, fetch, lock_name
-from engine.install.session import Session, for_all, remove
+from engine.install.session import Session
 from engine.install.settings import Method
 from language.addresses import ProviderSource
 from language.diagnostics import error, warning

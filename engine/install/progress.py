@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeAlias
@@ -25,9 +24,3 @@ class Progress:
     @contextmanager
     def downloading(self, name: str) -> Iterator[Advance]:
         yield lambda done, size: None
-
-
-def without_secrets(text: str) -> str:
-    """Text whose URLs have lost their user, password and query, `ref` aside."""
-    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
-    return re.sub(r"""([?&](?!ref=)[\w.-]+=)[^&\s"']+""", r"\1…", text)

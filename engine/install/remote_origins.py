@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from engine.config.versions import Version
 from engine.install.origins import Origin, Package, valid_versions
-from engine.install.progress import without_secrets
+from engine.install.redaction import without_secrets
 from engine.install.settings import host_key
 from engine.install.signatures import signer
 from engine.install.web import NotFound, Web

@@ -4,24 +4,16 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from tempfile import mkdtemp
 from threading import Lock
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from engine.install.progress import Progress
 from engine.install.settings import load_settings
-from language.diagnostics import EngineError
 from state.files import reporting
 
 if TYPE_CHECKING:
     from engine.install.web import Web
-
-T = TypeVar("T")
-R = TypeVar("R")
-_PARALLEL_DOWNLOADS = 6
 
 
 class Session:
@@ -59,23 +51,3 @@ class Session:
                 os.makedirs(within, exist_ok=True)
             self._scratch.append(folder := os.path.abspath(mkdtemp(prefix=".installing-", dir=within)))
         return folder
-
-
-def for_all(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """Works on the items in parallel, and reports all their errors together."""
-    pool = ThreadPoolExecutor(_PARALLEL_DOWNLOADS)
-    try:
-        futures = [pool.submit(work, item) for item in items]
-        failures = [failure for future in futures if isinstance(failure := future.exception(), EngineError)]
-    finally:
-        # After Ctrl-C, nothing waits for a download.
-        pool.shutdown(wait=False, cancel_futures=True)
-    if failures:
-        raise EngineError(*dict.fromkeys(each for failure in failures for each in failure.diagnostics))
-    return [future.result() for future in futures]
-
-
-def remove(path: str) -> None:
-    """A link goes without what it points to."""
-    with suppress(FileNotFoundError):
-        (os.unlink if os.path.islink(path) or os.path.isfile(path) else shutil.rmtree)(path)

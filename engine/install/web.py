@@ -15,7 +15,8 @@ import httpx
 import msgspec
 
 from engine.install.credentials import token_for
-from engine.install.progress import Advance, without_secrets
+from engine.install.progress import Advance
+from engine.install.redaction import without_secrets
 from engine.install.settings import Settings, host_key
 from language.diagnostics import EngineError, error
 from state.files import reporting

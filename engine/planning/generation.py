@@ -16,8 +16,8 @@ from engine.graph.model import Node, ProviderNode
 from engine.importing import fetch
 from engine.plan import Plan, PlanOptions
 from engine.planning.imports import requested
-from engine.planning.planner import Surveyor
 from engine.planning.steps import make_plan
+from engine.planning.survey import Surveyor
 from engine.walk.frame import Frame
 from engine.walk.instance import Instance
 from engine.walk.run import Run

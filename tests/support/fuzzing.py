@@ -4,8 +4,8 @@ import sys
 from contextlib import suppress
 
 from engine.config.bodies import body_calls, body_traversals
-from engine.config.content import Report
 from engine.config.modules import read_module
+from engine.config.report import Report
 from language.address_parsing import parse_provider_address, parse_target
 from language.diagnostics import EngineError, Source
 from language.syntax.files import decode_source, parse_body

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from engine.config.bodies import body_traversals, span_of_path
-from engine.config.content import Report
 from engine.config.decode import decode
 from engine.config.modules import read_module
+from engine.config.report import Report
 from language.diagnostics import EngineError, Source
 from language.evaluator import Scope
 from language.values.json_codec import to_plain
