@@ -16,7 +16,7 @@ from engine.walk.arguments import provider_config, resource_config
 from engine.walk.conditions import Stage
 from engine.walk.ephemeral import Lease
 from engine.walk.frame import Frame
-from engine.walk.instance import Instance, Report
+from engine.walk.instance import Instance, PlacedCall
 from engine.walk.pool import Connection
 from engine.walk.repetition import NO_SYMBOLS, Symbols, expand
 from engine.walk.run import Run
@@ -69,10 +69,10 @@ class ConnectedWalk(Walk):
             config = provider_config(self.run, node, frame, symbols)
             connection = connections[key] = self.run.pool.connect(replace(node.address, key=key), strip(config))
             if not connection.configured:
-                report = Report(self.scheduler, connection.address, node.span, block.body if block else None)
-                report.given = (config,)
+                call = PlacedCall(self.scheduler, connection.address, node.span, block.body if block else None)
+                call.given = (config,)
                 inline = node.address.source == BUILTIN_PROVIDER
-                yield from report.ask(partial(_configure, connection, report), inline)
+                yield from call.ask(partial(_configure, connection, call), inline)
         self.connections[node] = connections
 
     def instance(self, frame: Frame, node: ResourceNode, address: InstanceAddress, symbols: Symbols) -> Instance:
@@ -170,10 +170,10 @@ class ConnectedWalk(Walk):
         return marked, to_stored(instance.connection.address, instance.schema, Remote(unknown_as_null(value)), marked)
 
 
-def _configure(connection: Connection, report: Report) -> None:
-    connection.provider.validate_provider(connection.config, report)
+def _configure(connection: Connection, call: PlacedCall) -> None:
+    connection.provider.validate_provider(connection.config, call)
     try:
-        connection.provider.configure(connection.config, report)
+        connection.provider.configure(connection.config, call)
         connection.configured = True
     except EngineError:
         # It may only lack what is not known yet. Then all of its objects wait for a later round.

@@ -11,7 +11,7 @@ from engine.graph.model import Node, ProviderNode, ResourceNode
 from engine.stored import stored_value, with_stored_marks
 from engine.walk.connected import ConnectedWalk
 from engine.walk.frame import Frame
-from engine.walk.instance import Report
+from engine.walk.instance import PlacedCall
 from engine.walk.repetition import Symbols, assemble
 from engine.walk.run import Run
 from engine.walk.scheduler import Steps, Task
@@ -53,9 +53,9 @@ class StateWalk(ConnectedWalk):
         if stored.schema_version == schema.version or address.resource.mode == "data":
             return stored_value(stored, schema)
         provider = self.run.pool.any_of(node.provider.node.address.source)
-        report = Report(self.scheduler, address, node.span, None)
-        upgrade = partial(provider.upgrade, address.resource.type, stored.schema_version, stored.attributes, report)
-        return with_stored_marks((yield from report.ask(upgrade)), stored, schema)
+        call = PlacedCall(self.scheduler, address, node.span, None)
+        upgrade = partial(provider.upgrade, address.resource.type, stored.schema_version, stored.attributes, call)
+        return with_stored_marks((yield from call.ask(upgrade)), stored, schema)
 
 
 class ConsoleWalk(StateWalk):

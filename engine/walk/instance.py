@@ -25,7 +25,7 @@ from providers.schema import Schema
 T = TypeVar("T")
 
 
-class Report(Call):
+class PlacedCall(Call):
     """Gives a provider's diagnostics their place in the source, and hides the secrets that they quote."""
 
     def __init__(self, scheduler: Scheduler, subject: object, span: Span | None, body: Body | None) -> None:
@@ -63,7 +63,7 @@ class Report(Call):
         return result
 
 
-class Instance(Report):
+class Instance(PlacedCall):
     """`node` is None for an object whose block is gone."""
 
     def __init__(

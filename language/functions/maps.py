@@ -6,7 +6,7 @@ from language.diagnostics import EngineError
 from language.functions.arguments import ANYTHING, MARKED, wrong_type
 from language.functions.catalog import builtin
 from language.functions.framework import ArgumentError, Parameter, failure
-from language.functions.recent import remembered
+from language.functions.identity_cache import cached_by_identity
 from language.functions.strings import strings_of
 from language.values.convert import convert
 from language.values.marks import mark, unmark
@@ -30,13 +30,13 @@ _MAP_OR_OBJECT = "a map or object"
 _PERHAPS_UNKNOWN = Parameter(DYNAMIC, allow_unknown=True, allow_marked=True)
 
 
-@remembered
+@cached_by_identity
 def _keys(mapping: Keyed) -> Value:
     names = sorted(mapping.items)
     return List(STRING, names) if isinstance(mapping, Map) else Tuple(names)
 
 
-@remembered
+@cached_by_identity
 def _values(mapping: Keyed) -> Value:
     items = [mapping.items[name] for name in sorted(mapping.items)]
     return List(mapping.element, items) if isinstance(mapping, Map) else Tuple(items)

@@ -7,7 +7,7 @@ from language.functions.arguments import MARKED, OPTIONAL, whole, wrong_type
 from language.functions.catalog import builtin
 from language.functions.framework import ArgumentError, Parameter, failure
 from language.functions.graphemes import graphemes
-from language.functions.recent import remembered
+from language.functions.identity_cache import cached_by_identity
 from language.values.convert import convert
 from language.values.marks import mark, unmark
 from language.values.model import (
@@ -97,7 +97,7 @@ def element(items: Value, position: Number) -> Value:
     return mark(items.items[_wrapped(position, len(items.items))], marks)
 
 
-@remembered
+@cached_by_identity
 def _positions(known: Sequential) -> dict[tuple[bool, Value], int]:
     """Where each item first occurs. The flag tells `true` from 1, which Python holds to be equal."""
     return {(type(item) is bool, item): position for position, item in reversed(list(enumerate(known.items)))}

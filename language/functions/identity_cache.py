@@ -1,4 +1,7 @@
-"""Remembering work on large collections, so that `[for k in a : contains(keys(b), k)]` takes linear time."""
+"""Keeping what a function derives from a large collection, such as its sorted keys or an index of its items.
+
+The evaluator's memo only helps a call whose arguments all repeat. In `[for k in a : contains(b, k)]`, one doesn't.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,7 @@ _FEWEST_ITEMS = 16
 _MOST_KEPT = 32
 
 
-def remembered(work: Callable[[_Collection], _Result]) -> Callable[[_Collection], _Result]:
+def cached_by_identity(work: Callable[[_Collection], _Result]) -> Callable[[_Collection], _Result]:
     """Unlike `lru_cache`, this goes by identity: hashing a collection would cost as much as the work."""
     # Holding the collection keeps its id from being used again.
     kept: dict[int, tuple[_Collection, _Result]] = {}
