@@ -13,6 +13,8 @@ from language.values.types import NUMBER
 from providers.driver.fields import Check, Data, Field, Fields
 from providers.driver.plain import known
 
+UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+
 
 def duration(text: str) -> str | None:
     return 'must be a duration such as "90s", "20m" or "1h30m"' if seconds(text) is None else None
@@ -35,6 +37,9 @@ def between(lowest: float, highest: float | None = None) -> Check:
 def matching(pattern: str, wanted: str) -> Check:
     """`wanted` ends the sentence "It must be ..."."""
     return lambda text: None if re.fullmatch(pattern, text) else f"must be {wanted}"
+
+
+is_uuid = matching(UUID, "a UUID")
 
 
 def cidr(text: str) -> str | None:

@@ -10,7 +10,7 @@ from providers.driver.fields import Data, Fields
 from providers.driver.mapping import camel_case, from_api, to_api, without_zeros
 from providers.driver.operation import Operation
 
-ALREADY_EXISTS, RESOURCE_EXHAUSTED, FAILED_PRECONDITION, ABORTED = 6, 8, 9, 10
+ALREADY_EXISTS, RESOURCE_EXHAUSTED, FAILED_PRECONDITION = 6, 8, 9
 
 
 class OperationFailed(EngineError):

@@ -14,9 +14,9 @@ from google.auth.transport.requests import Request
 from google.oauth2.credentials import Credentials
 
 from language.diagnostics import error
+from providers.driver.environment import text_or_file
 from providers.driver.errors import missing_credentials
 from providers.driver.fields import Data
-from providers.driver.key_files import text_or_file
 
 _SCOPES = [f"https://www.googleapis.com/auth/{name}" for name in ("cloud-platform", "userinfo.email")]
 

@@ -6,6 +6,7 @@ import os
 
 from language.values.types import BOOL, STRING
 from providers.driver.checks import duration, matching, one_of
+from providers.driver.environment import switch
 from providers.driver.fields import STRING_MAP, STRINGS, Data, Fields, block, optional, required
 from providers.google.products import PRODUCTS
 
@@ -81,6 +82,5 @@ def with_environment(config: Data) -> Data:
     settings = dict(config)
     for name, variables in (_VARIABLES | ({} if has_credentials else _CREDENTIAL_VARIABLES)).items():
         settings[name] = config[name] or next(filter(None, map(os.environ.get, variables)), None)
-    if config["user_project_override"] is None:
-        settings["user_project_override"] = os.environ.get("USER_PROJECT_OVERRIDE", "").lower() in ("1", "t", "true")
+    settings["user_project_override"] = switch(config["user_project_override"], "USER_PROJECT_OVERRIDE")
     return settings

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import ClassVar
 
 from language.values.types import STRING
-from providers.driver.checks import matching
+from providers.driver.checks import is_uuid
 from providers.driver.fields import STRINGS, Data, Fields, computed, optional, required
 from providers.driver.model import DataSource
 from providers.driver.operation import Operation
@@ -13,7 +13,6 @@ from providers.google.node_fields import TPU_ID
 from providers.google.resource import COMMON, GoogleResource, located_by
 from providers.google.session import TPU, Session, path_of
 
-_UUID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 SHORT_IDS = ("{project}/{zone}/{name}", "{zone}/{name}", "{name}")
 TPU_COMMON: Fields = {
     **COMMON,
@@ -23,7 +22,7 @@ TPU_COMMON: Fields = {
         STRING,
         "The UUID that makes its create safe to repeat. Without it, a new one.",
         local=True,
-        check=matching(_UUID, "a UUID"),
+        check=is_uuid,
     ),
     "create_time": computed(STRING, "When it was made."),
 }

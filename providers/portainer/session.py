@@ -8,6 +8,7 @@ import re
 from language.diagnostics import error
 from language.values.types import BOOL, STRING
 from providers.driver.api import Api
+from providers.driver.environment import switch
 from providers.driver.errors import missing_credentials
 from providers.driver.fields import STRING_MAP, Data, Fields, optional
 from providers.driver.link import Link
@@ -40,9 +41,7 @@ def connect(config: Data, link: Link) -> Api:
     if bool(user) != bool(password) or (key and user):
         detail = "Set api_key, or else both api_user and api_password. Their environment variables count too."
         raise error("Conflicting Portainer credentials", detail)
-    unverified = config["skip_ssl_verify"]
-    if unverified is None:
-        unverified = os.environ.get("PORTAINER_SKIP_SSL_VERIFY", "").lower() in ("1", "t", "true")
+    unverified = switch(config["skip_ssl_verify"], "PORTAINER_SKIP_SSL_VERIFY")
     url = re.sub("(?<!/)/api$", "", endpoint.rstrip("/")) + "/api"
     custom = {name.title(): value or "" for name, value in (config["custom_headers"] or {}).items()}
 

@@ -10,6 +10,7 @@ from typing import ClassVar
 from language.diagnostics import error
 from language.values.model import UNKNOWN
 from language.values.types import STRING
+from providers.driver.checks import UUID, is_uuid
 from providers.driver.fields import STRINGS, Data, Field, computed, optional
 from providers.driver.mapping import from_api
 from providers.driver.model import Candidate, ResourceType
@@ -28,7 +29,7 @@ def _chosen_once(description: str, **options: object) -> Field:
 
 REGION = _chosen_once("Without it, the provider's.", check=ids.is_region, api=None)
 ZONE = _chosen_once("Without it, the provider's.", check=ids.is_zone)
-PROJECT = _chosen_once("Without it, the provider's.", check=ids.is_uuid)
+PROJECT = _chosen_once("Without it, the provider's.", check=is_uuid)
 NAME = optional(STRING, "Without it, one is made up.", computed=True, essential=True)
 TAGS = optional(STRINGS, "Tags, in order.")
 ORGANIZATION = computed(STRING, "The organization that owns it.")
@@ -37,7 +38,7 @@ UPDATED_AT = computed(STRING, "When it last changed.", from_api=_whole_seconds, 
 SRN = computed(STRING, "Its Scaleway Resource Name.", api=None)
 RECORD = {"created_at": CREATED_AT, "updated_at": UPDATED_AT, "srn": SRN}
 
-REGIONAL_ID = f"{ids.REGION}/{ids.UUID}"
+REGIONAL_ID = f"{ids.REGION}/{UUID}"
 
 
 def same_network(first: str, second: str) -> bool:
@@ -62,7 +63,7 @@ class ScalewayResource(ResourceType[Session], ABC):
                     change.planned[name] = getattr(self.session.settings, name) or UNKNOWN
 
     def locate(self, identifier: str) -> Data:
-        if not re.fullmatch(f"{ids.ZONE if self.place == 'zone' else ids.REGION}/{ids.UUID}", identifier):
+        if not re.fullmatch(f"{ids.ZONE if self.place == 'zone' else ids.REGION}/{UUID}", identifier):
             raise error("Invalid import id", f"The id of a {self.name} has the form {self.import_ids[0]}.")
         return {"id": identifier.lower(), self.place: ids.locality(identifier)}
 

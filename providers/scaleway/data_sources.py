@@ -6,6 +6,7 @@ from language.diagnostics import error
 from language.values.model import UNKNOWN
 from language.values.types import NUMBER, STRING
 from providers.driver.api import segment
+from providers.driver.checks import is_uuid
 from providers.driver.fields import STRINGS, Data, computed, optional, read_only, required
 from providers.driver.mapping import from_api
 from providers.driver.model import DataSource
@@ -54,7 +55,7 @@ class ClusterSource(DataSource[Session]):
         "cluster_id": optional(STRING, "Its id.", computed=True, check=ids.is_id, exactly_one=("cluster_id", "name")),
         "name": optional(STRING, "Its name.", computed=True, exactly_one=("cluster_id", "name")),
         "region": _REGION,
-        "project_id": optional(STRING, "Look for the name in this project only.", computed=True, check=ids.is_uuid),
+        "project_id": optional(STRING, "Look for the name in this project only.", computed=True, check=is_uuid),
     }
 
     def read(self, op: Operation) -> Data:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from providers.driver.checks import matching
+from providers.driver.checks import UUID, matching
 
-UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 REGION = "[a-z]{2}-[a-z]{3,7}"
 ZONE = REGION + "-[0-9]{1,2}"
 
-is_uuid = matching(UUID, "a UUID")
 is_id = matching(f"(?:(?:{REGION}|{ZONE})/)?{UUID}", 'a UUID, alone or after a region or zone as in "fr-par/<uuid>"')
 is_region = matching(REGION, 'a region such as "fr-par"')
 is_zone = matching(ZONE, 'a zone such as "fr-par-1"')

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from language.values.types import BOOL, STRING
-from providers.driver.checks import one_of
+from providers.driver.checks import UUID, one_of
 from providers.driver.fields import Data, computed, optional
 from providers.driver.mapping import cleared, to_api
 from providers.driver.model import Candidate
@@ -52,7 +52,7 @@ class PlacementGroup(common.ScalewayResource):
     place = "zone"
     identity = ("id", "zone")
     import_ids = ("ZONE/UUID",)
-    id_pattern = f"{ids.ZONE}/{ids.UUID}"
+    id_pattern = f"{ids.ZONE}/{UUID}"
 
     def create(self, op: Operation) -> Data:
         zone = op.state["zone"]

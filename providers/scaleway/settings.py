@@ -10,10 +10,10 @@ from msgspec import Struct
 
 from language.diagnostics import Diagnostic, error, warning
 from language.values.types import STRING
-from providers.driver.checks import matching
+from providers.driver.checks import is_uuid, matching
 from providers.driver.errors import missing_credentials
 from providers.driver.fields import Data, optional
-from providers.scaleway.ids import is_region, is_uuid, is_zone
+from providers.scaleway.ids import is_region, is_zone
 
 _is_url = matching(r"https?://[^\s?#]*[^\s?#/]", 'a URL that does not end in "/"')
 

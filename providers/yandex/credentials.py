@@ -13,9 +13,9 @@ from msgspec import Struct
 
 from language.diagnostics import error
 from providers.driver.api import Api
+from providers.driver.environment import text_or_file
 from providers.driver.errors import missing_credentials
 from providers.driver.fields import Data
-from providers.driver.key_files import text_or_file
 from providers.driver.protobuf import unix_time
 
 _AUDIENCE = "https://iam.api.cloud.yandex.net/iam/v1/tokens"

@@ -11,6 +11,7 @@ from itertools import count
 from language.diagnostics import error
 from language.values.types import BOOL, NUMBER, STRING
 from providers.driver.api import Api, Headers, segment
+from providers.driver.environment import switch
 from providers.driver.fields import Data, Fields, optional
 from providers.driver.link import Link
 from providers.driver.operation import Operation
@@ -83,8 +84,7 @@ class Session:
         return self._config[name] or os.environ.get(f"YC_{name.upper()}")
 
     def _switch(self, name: str) -> bool:
-        given = self._config[name]
-        return os.environ.get(f"YC_{name.upper()}", "").lower() in ("1", "t", "true") if given is None else bool(given)
+        return switch(self._config[name], f"YC_{name.upper()}")
 
 
 def _retry_if(status: int, body: Data) -> bool:

@@ -1,4 +1,4 @@
-"""Credentials that may be given as they are, or as the path of a file that holds them."""
+"""Settings that come from outside the provider block: from variables and files."""
 
 from __future__ import annotations
 
@@ -7,7 +7,13 @@ import os
 from language.diagnostics import error
 
 
+def switch(given: bool | None, variable: str) -> bool:
+    """A boolean argument, for which the variable stands in if it is null."""
+    return os.environ.get(variable, "").lower() in ("1", "t", "true") if given is None else given
+
+
 def text_or_file(text: str) -> str:
+    """Credentials that may be given as they are, or as the path of a file that holds them."""
     path = os.path.expanduser(text)
     if not os.path.isfile(path):
         return text
