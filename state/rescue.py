@@ -29,7 +29,7 @@ def rescue(store: Store, snapshot: Snapshot, problem: EngineError, journaled: bo
     # Ahead of the stored state and of its journal, so that a push is accepted. Never ahead of a successor's work.
     snapshot = replace(snapshot, serial=store.stored.serial + (0 if superseded else 2))
     data = store.cipher.seal_state(format4.encode(snapshot), snapshot.serial, snapshot.lineage)
-    path = _keep(data, store.rescue_folder)
+    path = _keep(data, store.rescue_path)
     if path is None:
         detail = f'No file could be written. Save this as one, and give it to "engine state push":\n\n{data.decode()}'
     elif superseded:
@@ -45,7 +45,7 @@ def rescue(store: Store, snapshot: Snapshot, problem: EngineError, journaled: bo
 
 
 def warn_if_unpushed(store: Store, current: Snapshot) -> None:
-    path = os.path.join(store.rescue_folder, "errored.tfstate")
+    path = store.rescue_path
     with suppress(EngineError):
         kept = store.decode(files.read(path) or b"", path)
         if current.lineage in ("", kept.lineage) and kept.serial > current.serial:
@@ -55,16 +55,17 @@ def warn_if_unpushed(store: Store, current: Snapshot) -> None:
             store.warn("The results of an earlier run are not in the state", detail)
 
 
-def _keep(data: bytes, folder: str) -> str | None:
+def _keep(data: bytes, path: str) -> str | None:
     with suppress(EngineError):
-        return _write_new(data, folder)
+        return _write_new(data, path)
     with suppress(EngineError, OSError):
-        return _write_new(data, tempfile.mkdtemp(prefix="engine-"))
+        return _write_new(data, os.path.join(tempfile.mkdtemp(prefix="engine-"), os.path.basename(path)))
     return None
 
 
-def _write_new(data: bytes, folder: str) -> str:
-    paths = (os.path.join(folder, f"errored.{number}.tfstate" if number else "errored.tfstate") for number in count())
+def _write_new(data: bytes, wanted: str) -> str:
+    stem, ending = os.path.splitext(wanted)
+    paths = (f"{stem}.{number}{ending}" if number else wanted for number in count())
     path = os.path.normpath(next(each for each in paths if not os.path.lexists(each)))
     files.write(path, data)
     return path

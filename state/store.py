@@ -38,7 +38,8 @@ class Store:
     ) -> None:
         self.storage = storage
         self.cipher = cipher
-        self.rescue_folder = rescue_folder
+        # Where the results of a run go if the backend won't take them.
+        self.rescue_path = os.path.join(rescue_folder, "errored.tfstate")
         self._plan_cipher = plan_cipher
         self._warn = warn
         self._warned: set[Diagnostic] = set()
@@ -105,7 +106,7 @@ class Store:
         self._data = self.storage.read()
         self.stored = self._decode_stored()
         self._recovered = self._recover(lines) if lines else self.stored
-        if self._locked and os.path.exists(os.path.join(self.rescue_folder, "errored.tfstate")):
+        if self._locked and os.path.exists(self.rescue_path):
             from state.rescue import warn_if_unpushed
 
             warn_if_unpushed(self, self._recovered)

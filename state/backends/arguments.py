@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from binascii import a2b_base64
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, ClassVar
 
@@ -85,3 +87,11 @@ def open_backend(kind: str, given: Mapping[str, Any], folder: str, local_folder:
     settings.require()
     backend: Backend = _module(kind).open_backend(settings, folder, local_folder)
     return backend
+
+
+def customer_key(encoded: str | bytes, name: str) -> bytes:
+    """The AES-256 key in the argument `name`, with which a bucket is to encrypt."""
+    with suppress(ValueError):
+        if len(key := a2b_base64(encoded, strict_mode=True)) == 32:
+            return key
+    raise error("Invalid backend argument", f'"{name}" must be 32 bytes in base64.', path=(name,))

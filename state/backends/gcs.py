@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from base64 import b64decode, b64encode
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from posixpath import normpath
@@ -16,7 +16,7 @@ from msgspec import DecodeError, Struct, json
 
 from language.diagnostics import error
 from state import files
-from state.backends.arguments import Arguments
+from state.backends.arguments import Arguments, customer_key
 from state.backends.cells import Bucket, BucketCell, BucketShelf, Conflict, Contents
 from state.backends.heartbeat import HeartbeatLock
 from state.backends.remote import RemoteStorage
@@ -169,14 +169,7 @@ def _path_or_contents(text: str, folder: str) -> bytes:
 def _key_headers(key: str | None, folder: str) -> dict[str, str]:
     if not key:
         return {}
-    try:
-        raw = b64decode(_path_or_contents(key, folder).strip(), validate=True)
-    except ValueError:
-        raw = b""
-    if len(raw) != 32:
-        raise error(
-            "Invalid backend argument", '"encryption_key" must be 32 bytes in base64.', path=("encryption_key",)
-        )
+    raw = customer_key(_path_or_contents(key, folder).strip(), "encryption_key")
     return {
         "x-goog-encryption-algorithm": "AES256",
         "x-goog-encryption-key": b64encode(raw).decode(),
@@ -198,16 +191,14 @@ class _Authorization:
         return request
 
     def _token(self) -> str:
-        import urllib3
         from google.auth.exceptions import GoogleAuthError
-        from google.auth.transport.urllib3 import Request
+        from google.auth.transport.requests import Request
 
         try:
             with self._mutex:
                 self._credentials = self._credentials or self._find_credentials()
                 if not self._credentials.valid:
-                    proxy = os.environ.get("HTTPS_PROXY") or os.environ.get("https_proxy")
-                    self._credentials.refresh(Request(urllib3.ProxyManager(proxy) if proxy else urllib3.PoolManager()))
+                    self._credentials.refresh(Request())
                 return str(self._credentials.token)
         except DecodeError:
             raise BackendError(self._place, '"credentials" is neither a file nor JSON') from None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from base64 import b64decode
 from collections.abc import Sequence
 from hashlib import md5
 from posixpath import normpath
@@ -10,6 +9,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from language.diagnostics import error
+from state.backends.arguments import customer_key
 from state.backends.aws import Clients, Refused, Settings, translated
 from state.backends.cells import Bucket, BucketCell, BucketShelf, Cell, Conflict, Contents
 from state.backends.heartbeat import HeartbeatLock
@@ -74,7 +74,8 @@ class _S3Bucket(Bucket):
         self._key_options: dict[str, Any] = {}
         self._write_options = {"ACL": settings.acl, "Tagging": urlencode(tags or {}, quote_via=quote)}
         if settings.encrypt and settings.sse_customer_key:
-            self._key_options = {"SSECustomerAlgorithm": "AES256", "SSECustomerKey": _customer_key(settings)}
+            key = customer_key(settings.sse_customer_key, "sse_customer_key")
+            self._key_options = {"SSECustomerAlgorithm": "AES256", "SSECustomerKey": key}
         elif settings.encrypt:
             method = "aws:kms" if settings.kms_key_id else "AES256"
             self._write_options |= {"ServerSideEncryption": method, "SSEKMSKeyId": settings.kms_key_id}
@@ -139,17 +140,6 @@ class _S3Bucket(Bucket):
             if not page.get("IsTruncated"):
                 return found
             position = {"ContinuationToken": page["NextContinuationToken"]}
-
-
-def _customer_key(settings: Settings) -> bytes:
-    try:
-        key = b64decode(settings.sse_customer_key or "", validate=True)
-    except ValueError:
-        key = b""
-    if len(key) != 32:
-        detail = '"sse_customer_key" must be 32 bytes in base64.'
-        raise error("Invalid backend argument", detail, path=("sse_customer_key",))
-    return key
 
 
 class _Item(Cell):
