@@ -21,9 +21,10 @@ if TYPE_CHECKING:
     from engine.config.model import Module
     from language.evaluator import Scope
 
-__all__ = ["StatePaths", "Workspaces", "current_workspace", "open_workspaces", "read_remote_state"]
 
 Variables: TypeAlias = Callable[[], Mapping[str, Value]]
+# In the data folder: the backend that `init` set up.
+SAVED_FILE = "terraform.tfstate"
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.~$&+=:@")
 
 
@@ -34,6 +35,15 @@ def check_workspace_name(name: str) -> str:
             f'"{name}" can\'t name a workspace. Use letters, digits and the characters - _ . ~ $ & + = : @',
         )
     return name
+
+
+def data_dir_of(folder: str) -> str:
+    return os.path.join(folder, os.environ.get("TF_DATA_DIR") or ".terraform")
+
+
+def uses_backend(settings: Module, data_dir: str) -> bool:
+    """Whether there is a backend block, or `init` has seen one."""
+    return bool(settings.backend) or os.path.exists(os.path.join(data_dir, SAVED_FILE))
 
 
 def current_workspace(data_dir: str) -> str:
@@ -82,7 +92,7 @@ def open_workspaces(
 
 
 def _configured(folder: str, data_dir: str, settings: Module, variables: Variables) -> Backend:
-    if not settings.backend and not os.path.exists(os.path.join(data_dir, "terraform.tfstate")):
+    if not uses_backend(settings, data_dir):
         return LocalBackend(folder)
     from engine.backend_settings import from_block, initialized
 

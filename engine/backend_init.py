@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from engine.backend import Variables, ciphers, current_workspace, select_workspace, static_scope
+from engine.backend import Variables, ciphers, current_workspace, select_workspace, static_scope, uses_backend
 from language.diagnostics import Diagnostic, Source, error, plural
 from state import files, format4
 from state.backends.local import LocalBackend
@@ -48,7 +48,7 @@ def initialize_backend(
         raise error("Invalid arguments", "-reconfigure can't be used with -migrate-state or -force-copy.")
     if not settings.backend and any(options.configs):
         say("Warning: -backend-config is ignored, since there is no backend block. The state is local.")
-    if not settings.backend and not os.path.exists(os.path.join(data_dir, "terraform.tfstate")):
+    if not uses_backend(settings, data_dir):
         return
     from engine.backend_settings import Chosen, from_block, read_saved, write_saved
 

@@ -10,6 +10,7 @@ from zlib import crc32
 import msgspec
 from msgspec import Struct, field, json
 
+from engine.backend import SAVED_FILE
 from language.diagnostics import EngineError, Span, error
 from language.evaluator import Scope, evaluate
 from language.syntax.nodes import Block, Body
@@ -22,7 +23,6 @@ from state.backends.arguments import Arguments
 from state.errors import check_version
 from state.storage import Backend
 
-SAVED_FILE = "terraform.tfstate"
 _SAVED_VERSION = 3
 
 

@@ -41,6 +41,17 @@ class PlanOptions(Struct, frozen=True, kw_only=True):
     # The file that gets configuration for the `import` blocks that have none.
     generate_config_out: str = ""
 
+    @property
+    def conflict(self) -> str:
+        """Why these options can't be used together, if they can't."""
+        if self.mode == "refresh-only" and not self.refresh:
+            return "-refresh-only with -refresh=false would do nothing."
+        if self.targets and self.excludes:
+            return "-target and -exclude can't be used together."
+        if self.replace and self.mode != "normal":
+            return f"-replace and -{self.mode} can't be used together."
+        return ""
+
 
 class Importing(Struct, frozen=True):
     identifier: str

@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
-from engine.backend import StatePaths, current_workspace, open_workspaces, read_remote_state
+from engine.backend import current_workspace, data_dir_of, open_workspaces, read_remote_state
 from engine.config import loader
 from engine.config.inputs import root_values
 from engine.config.model import Configuration, Module, Variable
@@ -19,6 +19,7 @@ from language.diagnostics import Diagnostic, EngineError, error
 from language.values import json_codec
 from language.values.marks import mark
 from language.values.model import SENSITIVE, Value
+from state.backends.local import StatePaths
 from state.snapshot import Snapshot
 from state.store import Store
 from state.workspaces import Workspaces
@@ -56,7 +57,7 @@ class Project:
         self.folder = os.path.abspath(folder)
         if not os.path.isdir(self.folder):
             raise error("No such folder", f"{self.folder} is not a folder.")
-        self.data_dir = os.path.join(self.folder, os.environ.get("TF_DATA_DIR") or ".terraform")
+        self.data_dir = data_dir_of(self.folder)
         self.sandbox = sandbox
         self.listener = listener
         self._given = {name: json_codec.from_plain(value) for name, value in (variables or {}).items()}

@@ -37,7 +37,7 @@ def with_marks_of(value: Value, model: Value, schema: Schema) -> Value:
     return mark_sensitive(schema.block, value)
 
 
-def sensitive_json(value: Value) -> list[Any] | tuple[()]:
+def sensitive_json(value: Value) -> tuple[Any, ...]:
     return sensitive_to_json(list(marked_paths(value, SENSITIVE)), value) if traits(value) & SENSITIVE else ()
 
 

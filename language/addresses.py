@@ -16,6 +16,8 @@ ModulePath: TypeAlias = tuple[str, ...]
 ModuleAddress: TypeAlias = tuple[tuple[str, Key], ...]
 
 DEFAULT_REGISTRY = "registry.terraform.io"
+# How many steps after each of these roots it takes to name a resource.
+RESOURCE_PREFIXES = {"data": 2, "ephemeral": 2, "resource": 2}
 
 
 def key_text(key: Key) -> str:

@@ -70,6 +70,11 @@ class Invocation:
     def texts(self, name: str) -> list[str]:
         return [value for each, value in self.given if each == name]
 
+    @property
+    def variable_inputs(self) -> list[tuple[str, str]]:
+        """The -var and -var-file flags, whose order decides which value wins."""
+        return [(name, value) for name, value in self.given if name in ("var", "var-file")]
+
     def text(self, name: str, default: str = "") -> str:
         return [default, *self.texts(name)][-1]
 

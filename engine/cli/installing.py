@@ -24,11 +24,10 @@ PLATFORM = Flag("platform", "Get the packages for this platform, not this machin
 @contextmanager
 def installing(invocation: Invocation, view: Progress | None = None) -> Iterator[tuple[Project, Session]]:
     view = view or InstallView(invocation.terminal)
-    with open_project(invocation) as project, Session(str(project.folder), str(project.data_dir), view) as session:
+    with open_project(invocation) as project, Session(project.folder, project.data_dir, view) as session:
         yield project, session
 
 
 def given_variables(invocation: Invocation, session: Session, module: Module) -> Mapping[str, Value]:
     """For module sources and backends, which may use only some of the variables, so none is required."""
-    inputs = [(name, value) for name, value in invocation.given if name in ("var", "var-file")]
-    return root_values(module, session.folder, inputs, None, session.progress.warn, require=False)
+    return root_values(module, session.folder, invocation.variable_inputs, None, session.progress.warn, require=False)

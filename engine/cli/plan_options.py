@@ -22,12 +22,8 @@ def plan_options(invocation: Invocation, mode: Literal["normal", "destroy", "ref
         allow_destroy=_addresses(invocation, "allow-destroy"),
         generate_config_out=invocation.text("generate-config-out"),
     )
-    if mode == "refresh-only" and not options.refresh:
-        raise invocation.misuse("-refresh-only with -refresh=false would do nothing.")
-    if options.targets and options.excludes:
-        raise invocation.misuse("-target and -exclude can't be used together.")
-    if options.replace and mode != "normal":
-        raise invocation.misuse(f"-replace and -{mode} can't be used together.")
+    if options.conflict:
+        raise invocation.misuse(options.conflict)
     for each in options.replace:
         if not each.resource or each.resource.mode != "managed":
             raise invocation.misuse(f"-replace takes an instance of a managed resource, and {each} isn't one.")

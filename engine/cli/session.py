@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from engine.backend import StatePaths
 from engine.cli.command import Invocation
 from engine.events import Event, Listener
 from engine.explain.secrets import Secrets
@@ -17,6 +16,7 @@ from engine.views.run_text import TextView
 from engine.views.terminal import Terminal
 from language.diagnostics import EngineError
 from language.values.model import Object
+from state.backends.local import StatePaths
 from state.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def open_project(
     can_ask = terminal.can_ask and invocation.declares("input")
     project = Project(
         sandbox=invocation.sandbox,
-        inputs=[(name, value) for name, value in invocation.given if name in ("var", "var-file")],
+        inputs=invocation.variable_inputs,
         ask=(lambda variable: _ask(terminal, variable)) if can_ask else None,
         lock=invocation.switch("lock") or not invocation.declares("lock"),
         lock_timeout=invocation.seconds("lock-timeout"),

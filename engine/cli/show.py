@@ -11,6 +11,7 @@ from engine.project import Project
 from engine.views.json_values import dump
 from engine.views.style import Style
 from language.diagnostics import EngineError
+from state.backends.local import StatePaths
 from state.snapshot import Snapshot
 
 

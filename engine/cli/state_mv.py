@@ -6,13 +6,13 @@ import os
 from contextlib import ExitStack
 
 from engine import surgery
-from engine.backend import StatePaths
 from engine.cli.command import Command, Flag, Invocation
 from engine.cli.plan_options import parse_address
 from engine.cli.session import open_project
 from engine.cli.state_editing import DRY_RUN, EDITING, edited_state, existing_state
 from language.addresses import Target
 from language.values.strings import go_quoted
+from state.backends.local import StatePaths
 
 
 def run(invocation: Invocation) -> int:

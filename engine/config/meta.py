@@ -8,6 +8,7 @@ from engine.config.content import Content, Shape
 from engine.config.model import Condition, ProviderName, ProviderReference, Repetition
 from engine.config.report import Report
 from language.address_parsing import is_provider_name
+from language.addresses import RESOURCE_PREFIXES
 from language.diagnostics import Span, error
 from language.syntax.nodes import Block, Expression, Index, Literal, Traversal
 from language.syntax.references import as_traversal, traversals
@@ -16,8 +17,6 @@ RESERVED = "The language reserves this name."
 NO_ACTIONS = "Actions are not supported."
 _CONDITION = Shape(required="condition error_message")
 _KINDS: tuple[OneOf["count", "for_each"], ...] = ("count", "for_each")
-# How many steps after these roots it takes to name an object. For the others it takes one.
-_NAMING_STEPS = {"data": 2, "ephemeral": 2, "resource": 2}
 
 
 def read_repetition(content: Content, lifecycle: Content | None = None) -> Repetition | None:
@@ -47,7 +46,7 @@ def read_depends_on(content: Content) -> tuple[Traversal, ...]:
 
 
 def _goes_inside(reference: Traversal) -> bool:
-    rest = reference.steps[_NAMING_STEPS.get(reference.root, 1) :]
+    rest = reference.steps[RESOURCE_PREFIXES.get(reference.root, 1) :]
     if rest and not rest[0].is_attribute and reference.root not in ("var", "local"):
         rest = rest[1:]
     # A module's output is an object of its own.

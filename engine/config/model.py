@@ -11,7 +11,7 @@ from language.addresses import ModulePath, ProviderSource, Resource, Target
 from language.diagnostics import Diagnostic, Source, Span
 from language.syntax.nodes import Block, Body, Expression, Traversal
 from language.values.constraints import Constraint
-from language.values.model import Path, Value
+from language.values.model import EPHEMERAL, SENSITIVE, Path, Value
 
 
 class Declaration(Struct, eq=False):
@@ -215,3 +215,7 @@ class Configuration(Struct, eq=False):
         for path, module in self.modules.items():
             for block in module.resources.values():
                 yield path, block
+
+
+def marks_of(declaration: Variable | Output) -> int:
+    return declaration.sensitive * SENSITIVE | declaration.ephemeral * EPHEMERAL

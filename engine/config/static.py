@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 
-from engine.config.model import Module, ModuleCall, Variable
+from engine.config.model import Module, ModuleCall, Variable, marks_of
 from language.diagnostics import Diagnostic, EngineError, error, suggest
 from language.evaluator import ConstantScope, Scope, evaluate
 from language.functions import Environment
@@ -13,7 +13,7 @@ from language.syntax.nodes import Expression, Literal, Traversal
 from language.syntax.references import traversals
 from language.values.convert import convert
 from language.values.marks import mark
-from language.values.model import EPHEMERAL, SENSITIVE, Null, Value
+from language.values.model import Null, Value
 from language.values.types import STRING
 
 _CONSTANTS = ConstantScope()
@@ -77,10 +77,9 @@ class StaticScope(Scope):
         if root == "path" and name in ("module", "root", "cwd"):
             return {"module": self.module.folder, "root": ".", "cwd": os.path.abspath(self.environment.folder)}[name], 1
         if root in ("terraform", "tofu") and name == "workspace":
-            from engine.backend import current_workspace
+            from engine.backend import current_workspace, data_dir_of
 
-            data_dir = os.environ.get("TF_DATA_DIR") or ".terraform"
-            return current_workspace(os.path.join(self.environment.folder, data_dir)), 1
+            return current_workspace(data_dir_of(self.environment.folder)), 1
         if root in ("var", "local"):
             hint = suggest(name, self.module.variables if root == "var" else self.module.locals)
             raise error("Reference to an undeclared value", f"The module has no {root}.{name}.{hint}", traversal.span)
@@ -102,7 +101,7 @@ class StaticScope(Scope):
             value = variable.constraint.apply(value)
         except EngineError as failure:
             raise failure.at(variable.span) from None
-        return mark(value, SENSITIVE * variable.sensitive | EPHEMERAL * variable.ephemeral)
+        return mark(value, marks_of(variable))
 
     def _local(self, name: str) -> Value:
         """Evaluates what it needs first, in a loop, since a chain of local values may be long."""

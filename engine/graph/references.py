@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from engine.config.model import Module, ModuleCall
 from engine.graph.model import Edge, Node, ResourceNode
-from language.addresses import Key, ModulePath
+from language.addresses import RESOURCE_PREFIXES, Key, ModulePath
 from language.diagnostics import EngineError, error, suggest
 from language.syntax.nodes import Step, Traversal
 from language.values.types import ObjectType
@@ -32,8 +32,6 @@ _NOUNS = {
     "data": "data source",
     "ephemeral": "ephemeral resource",
 }
-# How many steps after each of these roots it takes to name a resource.
-RESOURCE_PREFIXES = {"data": 2, "ephemeral": 2, "resource": 2}
 
 
 def resource_name(traversal: Traversal) -> tuple[str, int]:

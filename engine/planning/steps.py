@@ -31,7 +31,8 @@ from state.snapshot import Snapshot
 def make_plan(run: Run, options: PlanOptions, stored: Snapshot, settled: Mapping[InstanceAddress, Change]) -> Plan:
     """`settled` has what earlier rounds of the same apply did, which is not planned again."""
     graph = run.graph
-    _check_options(options)
+    if options.conflict:
+        raise error("Incompatible options", options.conflict)
     check_statically(run)
     for block in graph.configuration.root.imports:
         if ConfigAddress(block.path, block.resource) not in graph.resources:
@@ -85,15 +86,6 @@ def make_plan(run: Run, options: PlanOptions, stored: Snapshot, settled: Mapping
 
 def _by_address(change: Change) -> tuple[object, ...]:
     return change.address.sort_key()
-
-
-def _check_options(options: PlanOptions) -> None:
-    if options.targets and options.excludes:
-        raise error("Incompatible options", "-target and -exclude can't be used together.")
-    if options.replace and options.mode != "normal":
-        raise error("Incompatible options", f"-replace can't be used in a {options.mode} plan.")
-    if options.mode == "refresh-only" and not options.refresh:
-        raise error("Incompatible options", "-refresh-only and -refresh=false together would do nothing.")
 
 
 def _move(

@@ -10,11 +10,10 @@ from engine.config.bodies import body_calls, body_traversals
 from engine.config.decode import decode
 from engine.config.model import Module, ModuleCall, Output, ProviderName, Repetition, ResourceBlock, Variable
 from engine.config.versions import parse_constraints
-from engine.graph.references import RESOURCE_PREFIXES
 from engine.plan import Plan
 from engine.views.json_values import known_part, without_empty
 from engine.views.literals import scalar
-from language.addresses import ModulePath, path_text
+from language.addresses import RESOURCE_PREFIXES, ModulePath, path_text
 from language.diagnostics import EngineError
 from language.evaluator import Scope, evaluate
 from language.syntax.nodes import Body, Call, Expression, Traversal

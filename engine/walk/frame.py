@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TypeAlias
 
 from engine.graph.model import Node
-from engine.graph.references import RESOURCE_PREFIXES, Resolver
+from engine.graph.references import Resolver
 from engine.walk.repetition import NO_SYMBOLS, Symbols
 from engine.walk.run import Run
 from engine.walk.scheduler import Task
-from language.addresses import Key, ModuleAddress, ModulePath, module_text, within
+from language.addresses import RESOURCE_PREFIXES, Key, ModuleAddress, ModulePath, module_text, within
 from language.diagnostics import EngineError, Span, error, suggest
 from language.evaluator import Scope
 from language.functions import Environment, Function

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from engine.config.model import ModuleCall, Output, Variable
+from engine.config.model import ModuleCall, Output, Variable, marks_of
 from engine.graph.model import Node
 from engine.walk.frame import Frame
 from engine.walk.repetition import assemble
@@ -11,10 +11,6 @@ from language.evaluator import evaluate
 from language.values.constraints import Constraint
 from language.values.marks import mark, unmark
 from language.values.model import EPHEMERAL, SENSITIVE, UNKNOWN, Null, Object, Value, traits
-
-
-def marks_of(declaration: Variable | Output) -> int:
-    return declaration.sensitive * SENSITIVE | declaration.ephemeral * EPHEMERAL
 
 
 def variable_value(variable: Variable, given: Value | None, span: Span) -> Value:

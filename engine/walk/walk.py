@@ -7,12 +7,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from typing import cast
 
-from engine.config.model import Local, ModuleCall, Output, Repetition, Variable
+from engine.config.model import Local, ModuleCall, Output, Repetition, Variable, marks_of
 from engine.graph.model import Edge, Node, ProviderNode, ResourceNode
 from engine.plan import Deferral
 from engine.walk.conditions import Checks
 from engine.walk.frame import Frame, Names
-from engine.walk.named_values import call_value, marks_of, output_value, variable_value
+from engine.walk.named_values import call_value, output_value, variable_value
 from engine.walk.repetition import MOST_INSTANCES, Symbols, assemble, expand, too_many_instances
 from engine.walk.run import Run
 from engine.walk.scheduler import Scheduler, Steps, Task
