@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+import stat
 import sys
 from collections.abc import Iterator
 
 from engine.cli.command import Command, Flag, Invocation
-from language.diagnostics import Diagnostic, EngineError, error
+from language.diagnostics import Diagnostic, EngineError
 from language.syntax.files import decode_source, read_bytes
 from language.syntax.formatter import format_source
 from language.syntax.limits import MAX_FILE_BYTES
+from state import files
 
 _ENDINGS = (".tf", ".tofu", ".tfvars", ".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl", ".tfquery.hcl")
 _FAILED, _UNFORMATTED = 2, 3
@@ -81,26 +83,12 @@ def _format(invocation: Invocation, path: str | None) -> bool:
     return changed
 
 
-def _rewrite(name: str, data: bytes) -> None:
-    """By renaming, so that a full disk or a kill can't leave half a file."""
-    import shutil
-    import tempfile
-    from contextlib import suppress
-
-    path = os.path.realpath(name)
-    try:
-        # Renaming would get round a file's being read-only.
+def _rewrite(path: str, data: bytes) -> None:
+    with files.reporting("write", path):
+        # The file is replaced by renaming, which would get round its being read-only.
         os.close(os.open(path, os.O_WRONLY))
-        with tempfile.TemporaryDirectory(prefix=".fmt", dir=os.path.dirname(path)) as scratch:
-            draft = os.path.join(scratch, "draft")
-            with open(draft, "wb") as file:
-                file.write(data)
-            shutil.copymode(path, draft)
-            with suppress(PermissionError):
-                os.chown(draft, os.stat(path).st_uid, os.stat(path).st_gid)
-            os.replace(draft, path)
-    except OSError as failure:
-        raise error("Cannot write a file", f"{name}: {failure.strerror}.") from None
+        status = os.stat(path)
+    files.write(path, data, stat.S_IMODE(status.st_mode), (status.st_uid, status.st_gid))
 
 
 def _difference(name: str, old: str, new: str) -> str:

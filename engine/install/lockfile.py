@@ -50,10 +50,8 @@ def read_locks(folder: str) -> dict[ProviderSource, Lock]:
 def write_locks(folder: str, locks: Mapping[ProviderSource, Lock]) -> None:
     path = os.path.join(folder, NAME)
     blocks = [_block_text(source, locks[source]) for source in sorted(locks)]
-    files.write(path, "\n".join([_HEADER, *blocks]).encode())
     # It holds no secret, and belongs in version control.
-    with files.reporting("write", path):
-        os.chmod(path, 0o644)
+    files.write(path, "\n".join([_HEADER, *blocks]).encode(), mode=0o644)
 
 
 def _block_text(source: ProviderSource, lock: Lock) -> str:

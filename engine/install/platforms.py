@@ -21,7 +21,7 @@ from engine.install.session import Session
 from engine.install.settings import Method
 from language.addresses import ProviderSource
 from language.diagnostics import error
-from state.files import reporting
+from state.files import reporting, write
 
 
 def lock_plugins(
@@ -105,5 +105,6 @@ def _write_indexes(session: Session, folder: str, source: ProviderSource) -> Non
             versions.setdefault(found[1], {})[found[2]] = {"hashes": hashes, "url": name}
     documents: dict[str, object] = {version: {"archives": archives} for version, archives in versions.items()}
     for name, document in (documents | {"index": {"versions": {version: {} for version in versions}}}).items():
-        with open(os.path.join(folder, f"{name}.json"), "wb") as file:
-            file.write(msgspec.json.format(msgspec.json.encode(document)) + b"\n")
+        write(
+            os.path.join(folder, f"{name}.json"), msgspec.json.format(msgspec.json.encode(document)) + b"\n", mode=0o644
+        )
