@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from engine.applying.ordering import WRITES, Operation, order
-from engine.applying.writing import Write, new_request_id
+from engine.applying.writing import CONFIG_UNKNOWN, Write, new_request_id
 from engine.config.model import Provisioner, Repetition
 from engine.graph.dependencies import stored_dependencies
 from engine.graph.model import Node, ProviderNode, ResourceNode
@@ -125,7 +125,7 @@ class Executor(StateWalk):
         self.check("precondition", frame, node, change.address, symbols)
         config = resource_config(instance, node, frame, symbols)
         if not is_known(config):
-            raise instance.failure(Diagnostic("Configuration still unknown", "It uses an object that was not applied."))
+            raise instance.failure(CONFIG_UNKNOWN)
         value, stored = yield from self.read_data(instance, frame, config)
         self.journal.record({change.address: stored})
         return self.check_after(value, frame, node, change.address, symbols)

@@ -25,6 +25,8 @@ from providers.contract import ApplyError, OutcomeUnknown, Planned, Remote
 from state.journal import Journal
 from state.snapshot import Intent, StoredObject
 
+CONFIG_UNKNOWN = Diagnostic("Configuration still unknown", "It uses an object that was not applied.")
+
 
 class Write:
     def __init__(
@@ -47,7 +49,7 @@ class Write:
         """The object's value. One that has provisioners is left tainted, for the caller to `settle`."""
         instance, change = self.instance, self.change
         if not is_known(config):
-            raise instance.failure(Diagnostic("Configuration still unknown", "It uses an object that was not applied."))
+            raise instance.failure(CONFIG_UNKNOWN)
         self._config = config
         prior = Remote(Null(instance.schema.block.type))
         if self.old and not self.creating:

@@ -1,4 +1,4 @@
-"""`engine force-unlock`."""
+"""`engine force-unlock`"""
 
 from engine.cli import flags
 from engine.cli.command import Command, Flag, Invocation

@@ -1,3 +1,5 @@
+"""`engine sandbox fail`"""
+
 from __future__ import annotations
 
 import re

@@ -1,7 +1,10 @@
+"""`engine sandbox list`"""
+
 from __future__ import annotations
 
 from engine.cli.command import Command, Flag, Invocation
 from engine.cli.sandboxes import open_sandbox
+from engine.views.columns import columns
 from engine.views.json_values import dump
 
 
@@ -13,9 +16,7 @@ def run(invocation: Invocation) -> int:
     elif not objects:
         invocation.terminal.line("The sandbox is empty.")
     else:
-        width = {column: max(len(each[column]) for each in objects) for column in ("type", "name")}
-        rows = (f"{each['type']:{width['type']}}  {each['name']:{width['name']}}  {each['id']}" for each in objects)
-        invocation.terminal.line("\n".join(rows))
+        invocation.terminal.write(columns([(each["type"], each["name"], each["id"]) for each in objects]))
     return 0
 
 

@@ -1,3 +1,5 @@
+"""`engine sandbox preempt`"""
+
 from __future__ import annotations
 
 from engine.cli.command import Command, Invocation

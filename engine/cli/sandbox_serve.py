@@ -1,3 +1,5 @@
+"""`engine sandbox serve`"""
+
 from __future__ import annotations
 
 import signal

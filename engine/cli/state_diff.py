@@ -1,4 +1,4 @@
-"""`engine state diff`."""
+"""`engine state diff`"""
 
 from engine.cli import flags
 from engine.cli.command import Command, Invocation

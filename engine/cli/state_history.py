@@ -1,4 +1,4 @@
-"""`engine state history`."""
+"""`engine state history`"""
 
 from engine.cli import flags
 from engine.cli.command import Command, Invocation

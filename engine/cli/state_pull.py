@@ -1,4 +1,4 @@
-"""`engine state pull`."""
+"""`engine state pull`"""
 
 from engine.cli import flags
 from engine.cli.command import Command, Invocation

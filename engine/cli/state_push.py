@@ -1,4 +1,4 @@
-"""`engine state push`."""
+"""`engine state push`"""
 
 import sys
 

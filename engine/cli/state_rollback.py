@@ -1,4 +1,4 @@
-"""`engine state rollback`."""
+"""`engine state rollback`"""
 
 from engine.cli import flags
 from engine.cli.command import Command, Flag, Invocation

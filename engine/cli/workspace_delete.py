@@ -1,4 +1,4 @@
-"""`engine workspace delete`."""
+"""`engine workspace delete`"""
 
 from engine.backend import check_workspace_name
 from engine.cli import flags

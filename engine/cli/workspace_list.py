@@ -1,4 +1,4 @@
-"""`engine workspace list`."""
+"""`engine workspace list`"""
 
 from engine.cli import flags
 from engine.cli.command import Command, Invocation

@@ -1,4 +1,4 @@
-"""`engine workspace new`."""
+"""`engine workspace new`"""
 
 from engine.backend import select_workspace
 from engine.cli import flags

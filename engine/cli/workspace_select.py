@@ -1,4 +1,4 @@
-"""`engine workspace select`."""
+"""`engine workspace select`"""
 
 from engine.backend import select_workspace
 from engine.cli import flags

@@ -1,4 +1,4 @@
-"""`engine workspace show`."""
+"""`engine workspace show`"""
 
 from engine.cli import flags
 from engine.cli.command import Command, Invocation

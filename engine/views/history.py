@@ -10,6 +10,7 @@ from engine.explain.secrets import Secrets
 from engine.explain.wording import shown_at
 from engine.plan import Schemas, schema_key
 from engine.stored import stored_value
+from engine.views.columns import columns
 from engine.views.literals import SENSITIVE_TEXT
 from engine.views.style import Style
 from engine.views.value_diff import KEEP, ValueDiff
@@ -33,8 +34,7 @@ def history_table(entries: Sequence[Entry]) -> str:
         return "The state has no history yet.\n"
     rows = [("SERIAL", "RECORDED", "OBJECTS", "OPERATION", "BY")]
     rows += [(str(e.serial), e.time, str(e.objects), e.operation or "(found)", e.who) for e in entries]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+    return columns(rows)
 
 
 def snapshot_diff(before: Snapshot, after: Snapshot, schemas: Schemas, style: Style) -> str:

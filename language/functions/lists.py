@@ -138,7 +138,7 @@ def _slice_bounds(count: int | None, start: Number | Unknown, end: Number | Unkn
             if bounds[-1] < 0:
                 raise ArgumentError(index, "it must not be negative")
             if count is not None and bounds[-1] > count:
-                raise ArgumentError(index, "it must not be greater than the length of the list")
+                raise ArgumentError(index, "it is past the end of the list")
     if bounds != sorted(bounds):
         raise ArgumentError(1, "it must not be greater than the end")
     return bounds

@@ -123,7 +123,7 @@ def cidrsubnets(prefix: str, *new_bits: Number) -> Value:
         first = free + -free % size
         free = first + size
         if free > network.first + network.size:
-            raise ArgumentError(index, f"{network} has no room left for a subnet with a prefix of {length} bits")
+            raise ArgumentError(index, f"{network} has no room left for a /{length}")
         subnets.append(str(_Range(first, length, network.bits)))
     return List(STRING, subnets)
 
