@@ -1,10 +1,11 @@
+import json
 import os
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from tests.support.sandbox import Rehearsal
+from tests.support.sandbox import REQUIRED_PROVIDERS, Rehearsal
 
 
 @pytest.fixture
@@ -12,6 +13,7 @@ def rehearsal(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("GOOGLE_", "GCLOUD_", "CLOUDSDK_", "YC_", "PORTAINER_", "SCW_")):
             monkeypatch.delenv(name)
+    (tmp_path / "providers.tf.json").write_text(json.dumps(REQUIRED_PROVIDERS))
     found = Rehearsal(tmp_path, monkeypatch)
     yield found
     found.close()

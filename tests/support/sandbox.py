@@ -49,6 +49,10 @@ def client_of(sandbox):
     return httpx.Client(transport=sandbox.transport(), base_url="http://sandbox.invalid", headers=headers)
 
 
+def actions(plan):
+    return {str(change.address): change.action for change in plan.changes if change.action != "no-op"}
+
+
 class Exchange(Struct):
     method: str
     target: str
@@ -65,7 +69,8 @@ class Rehearsal:
     def __init__(self, path, monkeypatch):
         self.path = path
         self.exchanges = []
-        self.warnings = []
+        self.events = []
+        self.after_request = lambda: None
         # May be set to a function of the method and target, whose reply, if it gives one, stands for the cloud's.
         self.intercept = lambda method, target: None
         self.sandboxed = True
@@ -73,7 +78,6 @@ class Rehearsal:
         self.client = client_of(self.cloud)
         self._monkeypatch = monkeypatch
         self.slow_down(0)
-        (path / "providers.tf.json").write_text(json.dumps(REQUIRED_PROVIDERS))
         answer = Sandbox.answer
 
         def keep(sandbox, method, target, headers, content):
@@ -83,6 +87,7 @@ class Rehearsal:
             body = dict(parse_qsl(content.decode())) if target == "/token" else json.loads(content or "null")
             outcome = (reply.status, reply.body) if reply else (None, None)
             self.exchanges.append(Exchange(method, target, dict(headers), body, *outcome))
+            self.after_request()
             return reply
 
         monkeypatch.setattr(Sandbox, "answer", keep)
@@ -114,14 +119,15 @@ class Rehearsal:
         self._monkeypatch.setenv("ENGINE_SANDBOX_DELAY", str(seconds))
 
     def write(self, text):
-        (self.path / "main.tf").write_text(text)
+        (self.path / "main.tf").write_text(text, "utf-8")
         return self
 
-    def project(self):
-        def listen(events):
-            self.warnings += [each.diagnostic for each in events if isinstance(each, Warned)]
+    def project(self, **options):
+        return Project(self.path, sandbox=self.sandboxed, listener=self.events.extend, **options)
 
-        return Project(self.path, sandbox=self.sandboxed, listener=listen)
+    @property
+    def warnings(self):
+        return [each.diagnostic for each in self.events if isinstance(each, Warned)]
 
     def plan(self, **options):
         with self.project() as project:
@@ -136,11 +142,11 @@ class Rehearsal:
         with self.project() as project:
             plan = plan or project.plan(PlanOptions(**options))
             project.apply(plan)
-        return {str(each.address): each.action for each in plan.changes if each.action != "no-op"}
+        return actions(plan)
 
     def stored(self):
         """The stored objects, by address."""
-        with self.project() as project:
+        with Project(self.path, sandbox=self.sandboxed) as project:
             return {str(address): each for address, each in project.state().objects.items()}
 
     def attributes(self, address):

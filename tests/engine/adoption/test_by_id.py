@@ -1,9 +1,11 @@
 import shutil
+from contextlib import closing
 
 import hcl2
 import pytest
 
-from tests.support.stack import SCALEWAY, Stack, actions, example
+from tests.support.sandbox import actions
+from tests.support.stack import SCALEWAY, Stack, example
 
 AWKWARD = r"""
 resource "scaleway_k8s_cluster" "a" {
@@ -27,7 +29,8 @@ resource "scaleway_k8s_pool" "a" {
 
 @pytest.fixture
 def stack(folder, monkeypatch):
-    return Stack(folder.path, monkeypatch)
+    with closing(Stack(folder.path, monkeypatch)) as found:
+        yield found
 
 
 def delete_state(stack):
@@ -36,7 +39,7 @@ def delete_state(stack):
 
 
 def ids(stack, kind):
-    return [each["id"] for each in stack.objects() if each["type"] == f"scaleway_{kind}"]
+    return [each["id"] for each in stack.cloud.objects() if each["type"] == f"scaleway_{kind}"]
 
 
 def written(stack):
@@ -47,7 +50,7 @@ def written(stack):
 @pytest.mark.parametrize("name", ["kapsule", "cluster-settings"])
 def test_import_by_address_gives_an_empty_plan(folder, stack, name):
     stack.write(example(name)).edit("resources = false", "resources = true\nupgrade_pools = false")
-    wanted = {address: stack.state(address)["id"] for address in actions(stack.apply())}
+    wanted = {address: stack.attributes(address)["id"] for address in actions(stack.converge())}
     delete_state(stack)
     for address, identifier in reversed(wanted.items()):
         assert "Import successful!" in folder.run("-sandbox", "import", address, identifier).stdout
@@ -58,7 +61,7 @@ def test_import_by_address_gives_an_empty_plan(folder, stack, name):
     "text", [example("kapsule"), example("multicloud"), example("cluster-settings"), AWKWARD], ids=range(4)
 )
 def test_import_by_id_alone_gives_tidy_configuration_and_an_empty_plan(folder, stack, text):
-    stack.write(text).apply()
+    stack.write(text).converge()
     delete_state(stack)
     (stack.path / "main.tf").unlink()
     [cluster] = ids(stack, "k8s_cluster")
@@ -73,7 +76,7 @@ def test_import_by_id_alone_gives_tidy_configuration_and_an_empty_plan(folder, s
 
 def test_objects_that_are_already_managed_are_referred_to(folder, stack):
     text = example("kapsule")
-    stack.write(text).apply()
+    stack.write(text).converge()
     folder.run("-sandbox", "state", "rm", "scaleway_k8s_cluster.main", "scaleway_k8s_pool.cpu", "scaleway_k8s_pool.gpu")
     stack.write(text[: text.index('resource "scaleway_k8s_cluster"')])
     folder.run("-sandbox", "import", *ids(stack, "k8s_cluster"))
@@ -85,7 +88,7 @@ def test_objects_that_are_already_managed_are_referred_to(folder, stack):
 
 def test_each_other_type_is_told_from_its_id(folder, stack):
     stack.write(example("pool-replacement") + 'resource "scaleway_instance_placement_group" "a" {}\n')
-    stack.edit("resource", 'resource "scaleway_vpc" "a" {}\nresource').apply()
+    stack.edit("resource", 'resource "scaleway_vpc" "a" {}\nresource').converge()
     delete_state(stack)
     stack.write(SCALEWAY)
     for kind in ("vpc", "vpc_private_network", "instance_placement_group", "k8s_pool"):
@@ -94,7 +97,7 @@ def test_each_other_type_is_told_from_its_id(folder, stack):
 
 
 def test_a_block_that_would_make_a_twin_is_pointed_out(folder, stack):
-    stack.write('resource "scaleway_vpc" "a" { name = "a" }').apply()
+    stack.write('resource "scaleway_vpc" "a" { name = "a" }').converge()
     delete_state(stack)
     done = folder.run("-sandbox", "import", *ids(stack, "vpc"))
     assert "may describe the same object" in done.stdout + done.stderr
@@ -116,7 +119,7 @@ def test_a_refusal_leaves_nothing_behind(folder, config, arguments, message):
 
 
 def test_the_file_is_removed_if_the_import_fails(folder, stack):
-    stack.write('resource "scaleway_vpc" "a" {}').apply()
+    stack.write('resource "scaleway_vpc" "a" {}').converge()
     delete_state(stack)
     stack.write(SCALEWAY)
     with stack.project() as project, project.locked("apply"):

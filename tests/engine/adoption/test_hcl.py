@@ -5,7 +5,8 @@ from language.values.marks import mark_paths
 from language.values.model import SENSITIVE
 from language.values.types import NUMBER, STRING, list_of, map_of
 from providers.schema import Attribute, Block, Nested, Schema
-from tests.support.stack import SCALEWAY, Stack, actions, example
+from tests.support.sandbox import actions
+from tests.support.stack import SCALEWAY, Stack, example
 
 INNER = Block({"port": Attribute(NUMBER, required=True), "made": Attribute(STRING, computed=True)})
 LISTED = Nested("list", INNER)
@@ -72,9 +73,9 @@ def test_every_argument_is_written_and_no_secret():
 
 def test_generated_configuration_for_a_cluster_plans_no_change(folder, monkeypatch):
     stack = Stack(folder.path, monkeypatch).write(example("cluster-settings"))
-    wanted = {address: stack.state(address)["id"] for address in actions(stack.apply())}
+    wanted = {address: stack.attributes(address)["id"] for address in actions(stack.converge())}
     folder.run("-sandbox", "state", "rm", *wanted)
     stack.write(SCALEWAY + "".join(f'import {{\nto = {to}\nid = "{id}"\n}}\n' for to, id in wanted.items()))
     done = folder.run("-sandbox", "plan", "-generate-config-out=generated.tf")
     assert "4 to import, 0 to add, 0 to change, 0 to destroy" in done.stdout
-    assert actions(stack.apply()) == {}
+    assert actions(stack.converge()) == {}

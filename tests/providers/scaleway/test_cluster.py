@@ -2,7 +2,8 @@ import pytest
 
 from language.diagnostics import EngineError
 from providers.sandbox import controls, trouble
-from tests.support.stack import actions, consequences, example
+from tests.support.sandbox import actions
+from tests.support.stack import consequences, example
 
 CLUSTER = "scaleway_k8s_cluster.main"
 CNI, VERSION = '"cilium"', '"1.35.3"'
@@ -12,7 +13,7 @@ AUTO_UPGRADE = 'auto_upgrade {\nenable = %s\nmaintenance_window_day = "any"\nmai
 
 
 def test_the_state_has_the_real_providers_shape(kapsule):
-    cluster = kapsule.state(CLUSTER)
+    cluster = kapsule.attributes(CLUSTER)
     [kubeconfig], [autoscaler] = cluster["kubeconfig"], cluster["autoscaler_config"]
     assert kubeconfig["host"] == cluster["apiserver_url"]
     assert kubeconfig["token"] and kubeconfig["token"] in kubeconfig["config_file"]
@@ -22,23 +23,23 @@ def test_the_state_has_the_real_providers_shape(kapsule):
 
 
 def test_cni_replaces_the_cluster_and_its_pools_in_order(kapsule):
-    plan = kapsule.edit(CNI, '"calico"').apply()
+    plan = kapsule.edit(CNI, '"calico"').converge()
     assert actions(plan) == dict.fromkeys(
         (CLUSTER, "scaleway_k8s_pool.cpu", "scaleway_k8s_pool.gpu"), "delete-then-create"
     )
-    assert [f"{method} {what}" for method, what, _ in kapsule.writes] == [
+    assert [f"{method} {what}" for method, what, _ in kapsule.sent] == [
         *("DELETE pools", "DELETE pools", "DELETE clusters"),
         *("POST clusters", "POST pools", "POST pools"),
     ]
 
 
 def test_a_replacement_keeps_the_network_that_the_new_cluster_needs(kapsule):
-    kapsule.edit(KEEP, TAKE).apply()
-    assert kapsule.writes == []
-    assert "load balancers are left behind" in consequences(kapsule.edit(CNI, '"calico"').apply())
-    assert "load balancers are deleted too" in consequences(kapsule.apply("destroy"))
-    assert any(target.endswith("with_additional_resources=true") for _, target, _ in kapsule.requests)
-    assert kapsule.objects() == []
+    kapsule.edit(KEEP, TAKE).converge()
+    assert kapsule.sent == []
+    assert "load balancers are left behind" in consequences(kapsule.edit(CNI, '"calico"').converge())
+    assert "load balancers are deleted too" in consequences(kapsule.converge("destroy"))
+    assert any(each.target.endswith("with_additional_resources=true") for each in kapsule.exchanges)
+    assert kapsule.cloud.objects() == []
 
 
 @pytest.mark.parametrize(
@@ -62,45 +63,47 @@ def test_what_would_fail_is_found_before_anything_is_destroyed(kapsule, old, new
 
 
 def test_an_upgrade_goes_one_minor_version_at_a_time(stack):
-    stack.write(example("kapsule")).edit(VERSION, '"1.34.6"').apply()
+    stack.write(example("kapsule")).edit(VERSION, '"1.34.6"').converge()
     with pytest.raises(EngineError, match=r"apply 1\.35 first"):
         stack.edit('"1.34.6"', '"1.36.1"').plan()
-    plan = stack.edit('"1.36.1"', VERSION).apply()
+    plan = stack.edit('"1.36.1"', VERSION).converge()
     assert "from Kubernetes 1.34.6 to 1.35.3" in consequences(plan)
 
 
 def test_auto_upgrade_goes_on_and_off_with_no_upgrade(kapsule):
-    kapsule.edit(VERSION, f'"1.35"\n{AUTO_UPGRADE % "true"}').apply()
-    assert [what for _, what, _ in kapsule.writes] == ["clusters"]
+    kapsule.edit(VERSION, f'"1.35"\n{AUTO_UPGRADE % "true"}').converge()
+    assert [what for _, what, _ in kapsule.sent] == ["clusters"]
     assert actions(kapsule.edit(AUTO_UPGRADE % "true", "").plan()) == {}
-    kapsule.edit('"1.35"', f"{VERSION}\n{AUTO_UPGRADE % 'false'}").apply()
-    assert [what for _, what, _ in kapsule.writes] == ["clusters"]
+    kapsule.edit('"1.35"', f"{VERSION}\n{AUTO_UPGRADE % 'false'}").converge()
+    assert [what for _, what, _ in kapsule.sent] == ["clusters"]
 
 
 def test_a_type_changes_in_place_only_where_scaleway_offers_it(kapsule):
-    plan = kapsule.edit(CNI, f'{CNI}\ntype = "kapsule-dedicated-8"').apply()
+    plan = kapsule.edit(CNI, f'{CNI}\ntype = "kapsule-dedicated-8"').converge()
     assert (actions(plan), "commitment" in consequences(plan)) == ({CLUSTER: "update"}, True)
     assert actions(kapsule.edit("dedicated-8", "dedicated-4").plan())[CLUSTER] == "delete-then-create"
-    assert "kapsule-dedicated-16" in kapsule.warnings
+    assert "kapsule-dedicated-16" in " ".join(map(str, kapsule.warnings))
 
 
 def test_a_lost_reply_to_an_upgrade_is_not_sent_twice(kapsule):
     faults = trouble.Faults(match="/upgrade", kinds=("drop",), count=1, after_effect=True)
-    kapsule.control(lambda world: trouble.inject(world.store, faults))
-    kapsule.edit(VERSION, '"1.36.1"').apply()
-    assert [what for _, what, _ in kapsule.writes] == ["upgrade"]
+    kapsule.disturb(lambda world: trouble.inject(world.store, faults))
+    kapsule.edit(VERSION, '"1.36.1"').converge()
+    assert [what for _, what, _ in kapsule.sent] == ["upgrade"]
 
 
 def test_zeros_and_a_trailing_slash_survive_a_create(stack):
-    stack.write(example("cluster-settings")).edit("autoscaler_config {", "autoscaler_config {\nlog_level = 0").apply()
-    cluster = stack.state(CLUSTER)
+    stack.write(example("cluster-settings")).edit(
+        "autoscaler_config {", "autoscaler_config {\nlog_level = 0"
+    ).converge()
+    cluster = stack.attributes(CLUSTER)
     assert cluster["autoscaler_config"][0]["log_level"] == 0
     assert cluster["open_id_connect_config"][0]["issuer_url"] == "https://login.example.com/"
-    assert stack.state("scaleway_k8s_pool.workers")["upgrade_policy"] == [{"max_surge": 1, "max_unavailable": 0}]
+    assert stack.attributes("scaleway_k8s_pool.workers")["upgrade_policy"] == [{"max_surge": 1, "max_unavailable": 0}]
 
 
 def test_a_create_sends_no_block_that_was_not_written(kapsule):
-    [cluster] = [body for _, what, body in kapsule.writes if what == "clusters"]
+    [cluster] = [body for _, what, body in kapsule.sent if what == "clusters"]
     assert not {"auto_upgrade", "open_id_connect_config"} & cluster.keys()
 
 
@@ -114,12 +117,15 @@ def test_data_sources(kapsule):
     data "scaleway_k8s_pool" "by_id" { pool_id = basename(scaleway_k8s_pool.cpu.id) }
     data "scaleway_k8s_version" "latest" { name = "latest" }
     """
-    kapsule.write(example("kapsule") + blocks).apply()
-    found = kapsule.state("data.scaleway_k8s_cluster.named")
-    assert found["cluster_id"] == found["id"] == kapsule.state(CLUSTER)["id"]
-    assert kapsule.state("data.scaleway_k8s_pool.named")["taints"][0]["effect"] == "NoSchedule"
-    assert kapsule.state("data.scaleway_k8s_pool.by_id")["pool_id"] == kapsule.state("scaleway_k8s_pool.cpu")["id"]
-    version = kapsule.state("data.scaleway_k8s_version.latest")
+    kapsule.write(example("kapsule") + blocks).converge()
+    found = kapsule.attributes("data.scaleway_k8s_cluster.named")
+    assert found["cluster_id"] == found["id"] == kapsule.attributes(CLUSTER)["id"]
+    assert kapsule.attributes("data.scaleway_k8s_pool.named")["taints"][0]["effect"] == "NoSchedule"
+    assert (
+        kapsule.attributes("data.scaleway_k8s_pool.by_id")["pool_id"]
+        == kapsule.attributes("scaleway_k8s_pool.cpu")["id"]
+    )
+    version = kapsule.attributes("data.scaleway_k8s_version.latest")
     assert (version["id"], version["name"], version["major_minor_only"]) == ("fr-par/1.36.1", "1.36.1", "1.36")
     for extra, message in [
         ('output "leak" { value = data.scaleway_k8s_cluster.named.kubeconfig }', "(?i)sensitive"),
@@ -133,33 +139,33 @@ def test_data_sources(kapsule):
 
 
 def test_an_apply_that_changes_nothing_leaves_the_state_as_it_is(stack):
-    stack.write(example("cluster-settings")).apply()
-    stack.apply()
+    stack.write(example("cluster-settings")).converge()
+    stack.converge()
     before = (stack.path / ".terraform" / "sandbox" / "terraform.tfstate").read_bytes()
-    assert stack.apply().drift == []
+    assert stack.converge().drift == []
     assert (stack.path / ".terraform" / "sandbox" / "terraform.tfstate").read_bytes() == before
 
 
 def test_a_configuration_that_scaleway_would_refuse_can_still_be_destroyed(kapsule):
-    kapsule.edit(VERSION, '"1.20.0"').edit('"DEV1-M"', '"NONE"').apply("destroy")
-    assert kapsule.objects() == []
+    kapsule.edit(VERSION, '"1.20.0"').edit('"DEV1-M"', '"NONE"').converge("destroy")
+    assert kapsule.cloud.objects() == []
 
 
 def test_a_cluster_deleted_behind_our_back_is_made_again_with_its_pools(stack):
-    stack.write(example("cluster-settings")).apply()
-    stack.control(controls.delete, stack.state(CLUSTER)["id"])
-    assert list(actions(stack.apply()).values()) == ["create"] * 3
+    stack.write(example("cluster-settings")).converge()
+    stack.disturb(controls.delete, stack.attributes(CLUSTER)["id"])
+    assert list(actions(stack.converge()).values()) == ["create"] * 3
 
 
 def test_a_cluster_is_replaced_before_its_destroy_when_its_pool_is(stack):
-    stack.write(example("pool-replacement")).edit(KEEP, TAKE).edit("  size ", '  name = "fixed"\n  size ').apply()
-    assert set(actions(stack.edit(CNI, '"calico"').apply()).values()) == {"create-then-delete"}
-    assert len(stack.objects()) == 3
+    stack.write(example("pool-replacement")).edit(KEEP, TAKE).edit("  size ", '  name = "fixed"\n  size ').converge()
+    assert set(actions(stack.edit(CNI, '"calico"').converge()).values()) == {"create-then-delete"}
+    assert len(stack.cloud.objects()) == 3
 
 
 def test_an_import_block_takes_an_identity(stack):
-    stack.write('resource "scaleway_vpc" "a" { name = "a" }').apply()
-    identifier = stack.state("scaleway_vpc.a")["id"]
+    stack.write('resource "scaleway_vpc" "a" { name = "a" }').converge()
+    identifier = stack.attributes("scaleway_vpc.a")["id"]
     plan = stack.write(f"""
     removed {{
       from = scaleway_vpc.a
@@ -170,5 +176,5 @@ def test_an_import_block_takes_an_identity(stack):
       identity = {{ id = "{identifier.removeprefix("fr-par/")}" }}
     }}
     resource "scaleway_vpc" "b" {{ name = "a" }}
-    """).apply()
-    assert (actions(plan), stack.state("scaleway_vpc.b")["id"]) == ({"scaleway_vpc.a": "forget"}, identifier)
+    """).converge()
+    assert (actions(plan), stack.attributes("scaleway_vpc.b")["id"]) == ({"scaleway_vpc.a": "forget"}, identifier)

@@ -11,7 +11,7 @@ import pytest
 
 from language.diagnostics import EngineError
 from providers.scaleway.driver import DRIVER
-from tests.support.stack import actions
+from tests.support.sandbox import actions
 
 CLONE = os.environ.get("SCALEWAY_PROVIDER_GIT")
 COMMIT = "b2d45ed4bd720e127167f80f1e0b86c7833577e6"
@@ -46,4 +46,4 @@ def test_a_documented_example_plans(stack, page, position, code):
         with pytest.raises(EngineError, match=refusal):
             stack.plan()
     else:
-        assert len(actions(stack.apply())) == len(re.findall("^resource", code, re.MULTILINE))
+        assert len(actions(stack.converge())) == len(re.findall("^resource", code, re.MULTILINE))

@@ -7,7 +7,8 @@ from engine.events import Progress
 from language.diagnostics import EngineError
 from providers.sandbox import controls, trouble
 from providers.scaleway import pool
-from tests.support.stack import actions, consequences, example
+from tests.support.sandbox import actions
+from tests.support.stack import consequences, example
 
 CPU, GPU = "scaleway_k8s_pool.cpu", "scaleway_k8s_pool.gpu"
 CPU_NAME, CPU_SIZE, CPU_TYPE = 'name        = "cpu"', "size        = 2", 'node_type   = "DEV1-M"'
@@ -15,7 +16,7 @@ BEFORE_DESTROY = "\nlifecycle { create_before_destroy = true }"
 
 
 def test_the_state_has_the_real_providers_shape(kapsule):
-    cpu, cluster = kapsule.state(CPU), kapsule.state("scaleway_k8s_cluster.main")
+    cpu, cluster = kapsule.attributes(CPU), kapsule.attributes("scaleway_k8s_cluster.main")
     assert (cpu["node_type"], cpu["min_size"], cpu["max_size"], cpu["current_size"]) == ("dev1_m", 1, 2, 2)
     assert cpu["cluster_id"] == cluster["id"]
     assert cpu["upgrade_policy"] == [{"max_surge": 0, "max_unavailable": 1}]
@@ -25,59 +26,59 @@ def test_the_state_has_the_real_providers_shape(kapsule):
     assert len({each["address"] for each in addresses}) == 4
     assert all(each["id"].startswith("fr-par/") and "/" not in each["address"] for each in addresses)
     assert "/" not in cpu["security_group_id"] + cpu["nodes"][0]["id"] + cluster["private_network_id"]
-    assert kapsule.state(GPU)["min_size"] == 0
+    assert kapsule.attributes(GPU)["min_size"] == 0
 
 
 def test_size_and_tags_update_in_place(kapsule):
-    plan = kapsule.edit(CPU_SIZE, "size = 3").edit('["general"]', "[]").apply()
+    plan = kapsule.edit(CPU_SIZE, "size = 3").edit('["general"]', "[]").converge()
     assert actions(plan) == {CPU: "update"}
-    assert kapsule.writes == [("PATCH", "pools", {"size": 3, "tags": []})]
-    assert len(kapsule.state(CPU)["nodes"]) == 3
+    assert kapsule.sent == [("PATCH", "pools", {"size": 3, "tags": []})]
+    assert len(kapsule.attributes(CPU)["nodes"]) == 3
 
 
 @pytest.mark.parametrize("changed", ['node_type = "GP1-XS"', f'{CPU_TYPE}\nzone = "fr-par-2"'])
 def test_node_type_or_zone_replaces_that_pool_only(kapsule, changed):
-    plan = kapsule.edit(CPU_TYPE, changed).apply()
+    plan = kapsule.edit(CPU_TYPE, changed).converge()
     assert actions(plan) == {CPU: "delete-then-create"}
     assert consequences(plan) == ""
 
 
 def test_other_spellings_and_a_pool_that_the_autoscaler_grew_are_no_change(kapsule):
-    kapsule.control(controls.grow, "gpu", 3)
+    kapsule.disturb(controls.grow, "gpu", 3)
     kapsule.edit('"DEV1-M"', '"dev1-M"').edit(
         "= scaleway_k8s_cluster.main.id", "= basename(scaleway_k8s_cluster.main.id)"
     )
-    assert actions(kapsule.apply()) == {}
-    assert (kapsule.state(GPU)["size"], kapsule.state(GPU)["current_size"]) == (1, 3)
+    assert actions(kapsule.converge()) == {}
+    assert (kapsule.attributes(GPU)["size"], kapsule.attributes(GPU)["current_size"]) == (1, 3)
 
 
 def test_size_is_not_sent_under_autoscaling_and_is_when_that_ends(kapsule):
-    kapsule.control(controls.grow, "gpu", 4)
-    kapsule.edit("size        = 1", "size = 2").apply()
-    assert (kapsule.writes, kapsule.state(GPU)["current_size"]) == ([], 4)
-    plan = kapsule.edit("autoscaling = true", "").apply()
+    kapsule.disturb(controls.grow, "gpu", 4)
+    kapsule.edit("size        = 1", "size = 2").converge()
+    assert (kapsule.sent, kapsule.attributes(GPU)["current_size"]) == ([], 4)
+    plan = kapsule.edit("autoscaling = true", "").converge()
     assert "from 4 nodes to 2" in consequences(plan)
-    assert kapsule.writes == [("PATCH", "pools", {"autoscaling": False, "size": 2})]
+    assert kapsule.sent == [("PATCH", "pools", {"autoscaling": False, "size": 2})]
 
 
 def test_a_pool_deleted_behind_our_back_is_made_again(kapsule):
-    kapsule.control(controls.delete, "cpu")
-    assert actions(kapsule.apply()) == {CPU: "create"}
+    kapsule.disturb(controls.delete, "cpu")
+    assert actions(kapsule.converge()) == {CPU: "create"}
 
 
 def test_a_pool_that_lags_its_cluster_is_upgraded_only_when_the_plan_says_so(kapsule):
-    kapsule.edit('"1.35.3"', '"1.36.1"\nupgrade_pools = false').apply()
-    kapsule.edit('"general"', '"other"').apply()
-    assert (kapsule.writes, kapsule.state(CPU)["version"]) == ([("PATCH", "pools", {"tags": ["other"]})], "1.35.3")
-    plan = kapsule.edit(CPU_NAME, f'{CPU_NAME}\nversion = "1.36"').apply()
+    kapsule.edit('"1.35.3"', '"1.36.1"\nupgrade_pools = false').converge()
+    kapsule.edit('"general"', '"other"').converge()
+    assert (kapsule.sent, kapsule.attributes(CPU)["version"]) == ([("PATCH", "pools", {"tags": ["other"]})], "1.35.3")
+    plan = kapsule.edit(CPU_NAME, f'{CPU_NAME}\nversion = "1.36"').converge()
     assert "drained and upgraded" in consequences(plan)
-    assert kapsule.writes == [("POST", "upgrade", {"version": "1.36.1"})]
+    assert kapsule.sent == [("POST", "upgrade", {"version": "1.36.1"})]
 
 
 def test_a_pool_that_follows_its_clusters_version_is_upgraded_once(kapsule):
     assert actions(kapsule.edit(CPU_NAME, f"{CPU_NAME}\nversion = scaleway_k8s_cluster.main.version").plan()) == {}
-    kapsule.edit('"1.35.3"', '"1.36.1"').apply()
-    assert kapsule.writes == [("POST", "upgrade", {"version": "1.36.1", "upgrade_pools": True})]
+    kapsule.edit('"1.35.3"', '"1.36.1"').converge()
+    assert kapsule.sent == [("POST", "upgrade", {"version": "1.36.1", "upgrade_pools": True})]
 
 
 @pytest.mark.parametrize(
@@ -110,50 +111,50 @@ def test_the_plan_says_when_a_cluster_loses_its_last_nodes(kapsule):
 
 
 def test_an_empty_pool_needs_another_with_nodes(stack, monkeypatch):
-    stack.write(example("kapsule")).edit("size        = 1", "size = 0").apply()
+    stack.write(example("kapsule")).edit("size        = 1", "size = 0").converge()
     monkeypatch.setattr(pool, "_SIBLING_SECONDS", 0)
     with pytest.raises(EngineError, match="would have no nodes"):
-        stack.edit(CPU_SIZE, "size = 0").apply()
-    assert stack.writes == []
+        stack.edit(CPU_SIZE, "size = 0").converge()
+    assert stack.sent == []
 
 
 def test_a_replacement_before_the_destroy_leaves_no_moment_without_ready_nodes(stack, monkeypatch):
-    stack.write(example("pool-replacement")).apply()
-    old, ready = stack.state("scaleway_k8s_pool.workers")["name"], []
+    stack.write(example("pool-replacement")).converge()
+    old, ready = stack.attributes("scaleway_k8s_pool.workers")["name"], []
 
     def note_ready_pools(world):
         ready.append(
             tuple(each.name for each in world.store.find("scaleway_k8s_pool") if each.body["status"] == "ready")
         )
 
-    stack.after_request = lambda: stack.control(note_ready_pools)
+    stack.after_request = lambda: stack.disturb(note_ready_pools)
     monkeypatch.setenv("ENGINE_SANDBOX_DELAY", "0.3")
-    plan = stack.apply(variables={"node_type": "GP1-XS"})
-    new = stack.state("scaleway_k8s_pool.workers")["name"]
+    plan = stack.converge(variables={"node_type": "GP1-XS"})
+    new = stack.attributes("scaleway_k8s_pool.workers")["name"]
     assert (list(actions(plan).values()), consequences(plan)) == (["create-then-delete"], "")
     assert list(dict.fromkeys(ready)) == [(old,), (old, new), (new,)]
 
 
 def test_no_stock_fails_that_pool_alone_and_leaves_no_phantom(stack):
-    stack.write(example("kapsule")).control(lambda world: trouble.exhaust_capacity(world.store, "L4-1-24G"))
+    stack.write(example("kapsule")).disturb(lambda world: trouble.exhaust_capacity(world.store, "L4-1-24G"))
     with pytest.raises(EngineError, match="out of stock"):
-        stack.apply()
+        stack.converge()
     assert actions(stack.plan()) == {GPU: "create"}
 
 
 def test_a_refresh_of_many_pools_fetches_their_cluster_once(stack):
     count = 30
     text = example("pool-replacement").replace("  size ", f"  count = {count}\n  size ")
-    stack.write(text[: text.index("output")]).apply()
+    stack.write(text[: text.index("output")]).converge()
     stack.plan()
-    asked = Counter(re.sub("[0-9a-f-]{36}", "ID", target.partition("?")[0]) for _, target, _ in stack.requests)
+    asked = Counter(re.sub("[0-9a-f-]{36}", "ID", each.target.partition("?")[0]) for each in stack.exchanges)
     assert asked["/k8s/v1/regions/fr-par/clusters/ID"] == 1
     assert asked.total() <= 3 * count + 4
 
 
 def test_creates_that_only_wait_hold_no_slot(stack, monkeypatch):
     text = example("pool-replacement").replace("  size ", "  count = 30\n  size ").partition("output")[0]
-    stack.write(text.replace("count = 30", "count = 0")).apply()
+    stack.write(text.replace("count = 30", "count = 0")).converge()
     monkeypatch.setenv("ENGINE_SANDBOX_DELAY", "600")
 
     def finish_once_all_are_asked_for(world):
@@ -162,14 +163,14 @@ def test_creates_that_only_wait_hold_no_slot(stack, monkeypatch):
             each.due = each.due and world.now
             world.store.put(each)
 
-    stack.after_request = lambda: stack.control(finish_once_all_are_asked_for)
-    stack.write(text.replace("  size ", '  timeouts { create = "30s" }\n  size ')).apply()
-    assert len(stack.writes) == 30
+    stack.after_request = lambda: stack.disturb(finish_once_all_are_asked_for)
+    stack.write(text.replace("  size ", '  timeouts { create = "30s" }\n  size ')).converge()
+    assert len(stack.sent) == 30
 
 
 def test_a_wait_shows_the_clouds_status(stack, monkeypatch):
     monkeypatch.setenv("ENGINE_SANDBOX_DELAY", "1")
-    stack.write(example("pool-replacement")).apply()
+    stack.write(example("pool-replacement")).converge()
     assert {"creating", "scaling"} <= {event.status for event in stack.events if isinstance(event, Progress)}
 
 
