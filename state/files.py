@@ -1,4 +1,4 @@
-"""Durable writes of files that hold secrets."""
+"""Durable writes. Files are private unless a caller says otherwise, since most hold secrets."""
 
 from __future__ import annotations
 
@@ -30,7 +30,9 @@ def read(path: str) -> bytes | None:
 
 def create(path: str) -> int:
     """A descriptor of a new private file, with any folders that it needs. The name must be free."""
-    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    # If a file stands in a folder's place, opening says so more clearly.
+    with suppress(FileExistsError):
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
     return os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, PRIVATE)
 
 
@@ -66,13 +68,29 @@ def remove(path: str) -> None:
         os.unlink(path)
 
 
-def write(path: str, data: bytes) -> None:
-    """Replace a file whole, or not at all."""
+def is_special(path: str) -> bool:
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+def write(path: str, data: bytes, mode: int = PRIVATE, owner: tuple[int, int] | None = None) -> None:
+    """Replace a file whole, or not at all. A device or pipe, such as /dev/null, is written to and never replaced.
+
+    `owner` is a user and a group, which the file gets if that is allowed.
+    """
     with reporting("write", path):
+        if is_special(path):
+            with open(path, "wb") as stream:
+                stream.write(data)
+            return
         target = os.path.realpath(path)
         temporary = f"{target}.{os.urandom(4).hex()}.tmp"
         descriptor = create(temporary)
         try:
+            if owner:
+                with suppress(PermissionError):
+                    os.fchown(descriptor, *owner)
+            if mode != PRIVATE:
+                os.fchmod(descriptor, mode)
             overwrite(descriptor, data)
             os.replace(temporary, target)
         except BaseException:

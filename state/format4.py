@@ -66,7 +66,7 @@ class _Head(Struct):
     serial: int = 0
     lineage: str = ""
     outputs: dict[str, Output] | None = None
-    check_results: list[Any] | None = None
+    check_results: list[dict[str, Any]] | None = None
 
 
 _KNOWN_KEYS = {*_Head.__struct_fields__, "terraform_version", "resources", extras.KEY}
@@ -81,6 +81,8 @@ def decode(data: bytes, name: str = "The state") -> Snapshot:
         head = json.decode(json.encode(document), type=_Head)
         unknown = {key: bytes(text) for key, text in document.items() if key not in _KNOWN_KEYS}
         snapshot = Snapshot(head.lineage, head.serial, check_results=head.check_results, unknown_keys=unknown)
+        if not all(isinstance(each.get("objects"), list | None) for each in head.check_results or ()):
+            raise ValueError('the "objects" of a check result are not a list')
         snapshot.outputs = decode_outputs(head.outputs or {})
         snapshot.objects = _decode_objects(resources, name)
         if extras.KEY in document:

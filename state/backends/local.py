@@ -179,6 +179,12 @@ class LocalStorage(Storage):
         self._seen = {0}
 
     def lock(self, info: LockInfo, warn: Warn) -> None:
+        if files.is_special(self.place):
+            detail = f"{self.place} is a device or a pipe. To read a state from it, add -lock=false."
+            raise StateError("The state is not a file", detail)
+        # Starting afresh because a share isn't mounted would make everything again.
+        if os.path.islink(self.place) and not os.path.isdir(os.path.dirname(self._path)):
+            raise StateError("The state is missing", f"{self.place} is a link to {self._path}, whose folder is gone.")
         with files.reporting("lock", self.place):
             while self._held is None:
                 descriptor = self._open()
