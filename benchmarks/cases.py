@@ -17,7 +17,6 @@ class Step(NamedTuple):
     expected: str = ""
     # Written before the step runs.
     files: Mapping[str, str] = {}
-    status: int = 0
 
 
 class Case(NamedTuple):

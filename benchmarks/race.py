@@ -21,15 +21,17 @@ import tempfile
 import threading
 import time
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from benchmarks import breadth, workloads
-from benchmarks.cases import Case, Step
+from benchmarks import backends, breadth, workloads
+from benchmarks.cases import Case, Step, Workload
 
 PEERS_SCRIPTS = Path(__file__).resolve().parent.parent / "tests" / "peers"
-WORKLOADS = {each.__name__: each for each in (*workloads.WORKLOADS, *breadth.WORKLOADS)}
+WORKLOADS: dict[str, Workload] = {each.__name__: each for each in (*workloads.WORKLOADS, *breadth.WORKLOADS)}
+WORKLOADS |= {kind: partial(backends.fleet_in, kind) for kind in ("s3", "gcs", "pg", "http")}
 # They would make Python compile its modules again, and write each line alone, on every run.
 UNUSUAL_SETTINGS = ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
 
@@ -66,7 +68,7 @@ def timed(tool: list[str], step: Step, folder: Path, options: argparse.Namespace
             return None
         output.seek(0)
         text = re.sub(r"\x1b\[[0-9;]*m", "", output.read().decode(errors="replace"))
-    if process.returncode != step.status or step.expected not in text:
+    if process.returncode or step.expected not in text:
         sys.exit(f"{text[-800:]}\n{tool[0]} {step.arguments[:80]}: wrong result, expected '{step.expected}'")
     return Figure(usage.ru_utime + usage.ru_stime if options.cpu else seconds, usage.ru_maxrss / 1024)
 
@@ -99,13 +101,12 @@ def case_named(label: str, options: argparse.Namespace) -> Case:
 
 def race(label: str, tools: Mapping[str, list[str]], options: argparse.Namespace) -> dict[str, float]:
     """Print one case's lines, and give its speed-ups."""
-    case = case_named(label, options)
     runs: dict[str, list[dict[str, Figure]]] = {name: [] for name in tools}
     for _ in range(options.runs):
         for name, tool in tools.items():
-            runs[name].append(run_once(tool, case, options))
+            runs[name].append(run_once(tool, case_named(label, options), options))
     ratios = {}
-    for step in filter(None, (each.name for each in case.steps)):
+    for step in filter(None, (each.name for each in case_named(label, options).steps)):
         line, seconds = f"{label:16}{step:18}", {}
         for name in tools:
             if samples := [run[step] for run in runs[name] if step in run]:
