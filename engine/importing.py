@@ -6,18 +6,17 @@ from collections.abc import Mapping
 from functools import partial
 
 from engine.graph.model import ResourceNode
-from engine.graph.selection import matcher
 from engine.plan import Importing
-from engine.planning.outputs import plan_outputs
-from engine.planning.planner import Surveyor
+from engine.planning.outputs import plan_outputs, store_unknown_as_null
 from engine.planning.refresh import Prior, import_object
+from engine.planning.survey import Surveyor
 from engine.walk.arguments import resource_config
 from engine.walk.frame import Frame
 from engine.walk.instance import Instance
 from engine.walk.repetition import Symbols
 from engine.walk.run import Run
 from engine.walk.scheduler import Steps, Task
-from language.addresses import InstanceAddress, ProviderAddress
+from language.addresses import InstanceAddress, ProviderAddress, matcher
 from language.diagnostics import Diagnostic, EngineError, error, suggest
 from language.values.marks import strip
 from language.values.model import Value
@@ -35,6 +34,7 @@ class Importer(Surveyor):
         outputs = [node for node in run.graph.named[()].values() if node.kind == "output"]
         super().__init__(run, [*outputs, *(run.graph.resources[each.config] for each in wanted)], state)
         self.wanted = dict(wanted)
+        self.omits_absent = True
 
     def import_all(self) -> None:
         with self.leasing():
@@ -43,7 +43,7 @@ class Importer(Surveyor):
             for address in list(self.wanted):
                 self.scheduler.start(partial(self._import_undeclared, address))
             self.finish()
-        plan_outputs(self, {})
+        store_unknown_as_null(self.state, plan_outputs(self, {}))
 
     def visit_instance(
         self, frame: Frame, node: ResourceNode, address: InstanceAddress, symbols: Symbols, task: Task

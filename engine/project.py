@@ -16,6 +16,7 @@ from engine.events import Event, Listener, Warned
 from engine.plan import Change, Outcome, Plan, PlanOptions, schema_key
 from language.addresses import InstanceAddress, ProviderAddress, ProviderSource
 from language.diagnostics import Diagnostic, EngineError, error
+from language.syntax.limits import make_room_on_stack
 from language.values import json_codec
 from language.values.marks import mark
 from language.values.model import SENSITIVE, Value
@@ -54,6 +55,8 @@ class Project:
         state_paths: StatePaths | None = None,
         original_folder: str = "",
     ) -> None:
+        # A value can be deep though no file is.
+        make_room_on_stack()
         self.folder = os.path.abspath(folder)
         if not os.path.isdir(self.folder):
             raise error("No such folder", f"{self.folder} is not a folder.")
@@ -170,8 +173,10 @@ class Project:
         from engine import saved_plan
         from state import files
 
+        target = os.path.join(self.folder, path)
+        saved_plan.check_destination(target, self.store.storage.place)
         data = saved_plan.encode(plan, self.sandbox, self.workspace, self.catalog.selections())
-        files.write(os.path.join(self.folder, path), self.store.seal(data))
+        files.write(target, self.store.seal(data))
 
     def load_plan(self, path: str | os.PathLike[str]) -> Plan:
         from engine import saved_plan

@@ -5,6 +5,7 @@ It carries its configuration, variables and state, so that later edits can't cha
 
 from __future__ import annotations
 
+import os
 import zlib
 from collections.abc import Collection, Mapping
 
@@ -32,11 +33,12 @@ from language.values.marks import mark_paths, marked_paths, strip
 from language.values.model import NULL, SENSITIVE, Path, Tuple, Value, items_of, same
 from language.values.types import DYNAMIC, Type
 from providers.schema import Schema
-from state import format4
+from state import files, format4
 from state.snapshot import Snapshot
 
 MAGIC = b"engine plan "
 VERSION = 1
+_PRECIOUS = (".tf", ".tofu", ".tf.json", ".tofu.json", ".tfvars", ".tfvars.json", ".tfstate", ".tfstate.backup")
 
 
 class _Change(Struct, array_like=True, gc=False):
@@ -112,6 +114,13 @@ def encode(plan: Plan, sandbox: bool, workspace: str, selections: dict[str, str]
         plan.checks,
     )
     return b"%s%d\n%s" % (MAGIC, VERSION, zlib.compress(msgspec.msgpack.encode(contents), 1))
+
+
+def check_destination(path: str, state_place: str) -> None:
+    """`-out main.tf` is an easy slip, and there may be no other copy."""
+    is_precious = path.endswith(_PRECIOUS) and os.path.isfile(path) and not (files.read(path) or b"").startswith(MAGIC)
+    if is_precious or os.path.realpath(path) == os.path.realpath(state_place):
+        raise error("The plan was not saved", f"It would overwrite the configuration or state in {path}.")
 
 
 def open_contents(data: bytes, name: str) -> Contents:

@@ -9,40 +9,36 @@ from typing import cast
 from engine.config.decode import decode
 from engine.config.model import Import, ModuleCall, ProviderBlock, Provisioner, Repetition, Variable
 from engine.events import Warned
-from engine.graph.build import undeclared_import
 from engine.graph.model import Node, ProviderNode, ResourceNode, ancestors
 from engine.graph.references import check_against_schema
 from engine.planning.ignore_changes import check_ignored_paths
 from engine.planning.moves import Moves
 from engine.walk.arguments import provider_config, resource_config
-from engine.walk.conditions import conditions_of
 from engine.walk.frame import Frame
-from engine.walk.instance import Instance, Report
+from engine.walk.instance import Instance, PlacedCall
 from engine.walk.named_values import variable_value
 from engine.walk.pool import Connection
 from engine.walk.repetition import ANY_INSTANCE, Symbols, expand
 from engine.walk.run import Run
 from engine.walk.scheduler import Steps, Task
 from engine.walk.walk import Walk
-from language.addresses import ConfigAddress, InstanceAddress, Key, Target
+from language.addresses import InstanceAddress, Key, Target
 from language.diagnostics import Diagnostic, EngineError, error, warning
 from language.evaluator import evaluate
 from language.values.marks import mark, strip
-from language.values.model import EPHEMERAL, NULL, UNKNOWN, Unknown, Value
+from language.values.model import EPHEMERAL, NULL, UNKNOWN, Object, Unknown, Value, type_of
+from language.values.types import list_of, map_of
 
 
 def validate(run: Run) -> None:
     check_statically(run)
     Moves(run.graph.configuration)
-    validation = Validation(run, set(run.graph.nodes))
+    validation = Validation(run, ancestors(node for node in run.graph.nodes if node.kind != "provider"))
     validation.start()
     validation.finish()
 
 
 def check_statically(run: Run) -> None:
-    for block in run.graph.configuration.root.imports:
-        if ConfigAddress(block.path, block.resource) not in run.graph.resources:
-            raise undeclared_import(block, run.graph.resources)
     for output in run.graph.configuration.root.outputs.values():
         if output.ephemeral:
             raise error("Ephemeral root output", "A root module's outputs are stored in the state.", output.span)
@@ -88,7 +84,6 @@ class Validation(Walk):
     def __init__(self, run: Run, subjects: Collection[Node]) -> None:
         super().__init__(run, ancestors(subjects))
         self.subjects = subjects
-        self.checks.relax("ignore")
 
     def keys_of(
         self, frame: Frame, repetition: Repetition | None, whole: Target, task: Task
@@ -105,10 +100,20 @@ class Validation(Walk):
         frame.values[node] = variable_value(variable, UNKNOWN, variable.span)
 
     def visit_result(self, frame: Frame, node: Node, task: Task) -> None:
-        """A module's outputs stay unknown."""
+        """Of a module, only the names of its outputs are known."""
+        repetition = cast(ModuleCall, node.declaration).repetition
+        names = [edge.node.name.removeprefix("output.") for edge in node.needs if edge.node.kind == "output"]
+        one = Object(dict.fromkeys(names, UNKNOWN))
+        if repetition is None:
+            frame.values[node] = one
+        elif repetition.kind != "enabled":
+            frame.values[node] = Unknown((list_of if repetition.kind == "count" else map_of)(type_of(one)))
+
+    def visit_check(self, frame: Frame, node: Node, task: Task) -> None:
+        """Assertions are left to the plan."""
 
     def assemble(self, frame: Frame, node: ResourceNode) -> None:
-        """So do resources."""
+        """Resources stay unknown."""
         frame.instances.pop(node, None)
         frame.values[node] = mark(UNKNOWN, EPHEMERAL * (node.address.resource.mode == "ephemeral"))
 
@@ -116,15 +121,15 @@ class Validation(Walk):
         block = node.declaration
         if node in self.subjects and isinstance(block, ProviderBlock) and (block.body.attributes or block.body.blocks):
             expand(block.repetition, frame)
-            report = Report(self.scheduler, node.address, node.span, block.body)
-            report.given = (provider_config(self.run, node, frame, ANY_INSTANCE[None]),)
+            call = PlacedCall(self.scheduler, node.address, node.span, block.body)
+            call.given = (provider_config(self.run, node, frame, ANY_INSTANCE[None]),)
             provider = self.run.pool.any_of(node.address.source)
-            yield from report.ask(partial(provider.validate_provider, strip(report.given[0]), report))
+            yield from call.ask(partial(provider.validate_provider, strip(call.given[0]), call))
 
     def visit_import(self, frame: Frame, node: Node, task: Task) -> None:
         block = cast(Import, node.declaration)
-        expand(block.repetition, frame)
-        for expression in filter(None, (block.identifier, block.identity)):
+        for_each = block.repetition.expression if block.repetition else None
+        for expression in filter(None, (for_each, block.identifier, block.identity)):
             evaluate(expression, frame, ANY_INSTANCE[None])
 
     def visit_instance(
@@ -137,8 +142,9 @@ class Validation(Walk):
         instance = Instance(self.scheduler, address, node, connection, self.run.schema_of(node))
         config = strip(resource_config(instance, node, frame, symbols))
         with_self = {**symbols, "self": Unknown(instance.schema.block.type)}
-        for stage in conditions_of(node):
-            self.checks.evaluate(node, str(address), stage, frame, with_self)
+        for rule in (*node.block.preconditions, *node.block.postconditions):
+            evaluate(rule.condition, frame, with_self)
+            evaluate(rule.error_message, frame, with_self)
         for provisioner in node.block.provisioners:
             _check_provisioner(provisioner, frame, with_self)
         if not instance.inline:

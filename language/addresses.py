@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -74,6 +75,13 @@ class ConfigAddress(Struct, frozen=True, order=True, cache_hash=True, gc=False):
     path: ModulePath
     resource: Resource
 
+    def containers(self) -> Iterator[Target]:
+        """Every target without keys that stands for this block, from the widest."""
+        module = tuple([(name, None) for name in self.path])
+        for depth in range(len(module)):
+            yield Target(module[: depth + 1])
+        yield Target(module, self.resource)
+
     def __str__(self) -> str:
         return within(path_text(self.path), str(self.resource))
 
@@ -103,6 +111,15 @@ class InstanceAddress(Struct, frozen=True, cache_hash=True, gc=False):
     def current(self) -> InstanceAddress:
         return InstanceAddress(self.module, self.resource, self.key) if self.deposed else self
 
+    def containers(self) -> Iterator[tuple[Target, bool]]:
+        """Every target that contains this, from the narrowest, and whether it is taken to stand for every key."""
+        module = self.module
+        yield Target(module, self.resource, self.key), False
+        yield Target(module, self.resource), True
+        for depth in range(len(module), 0, -1):
+            yield Target(module[:depth]), False
+            yield Target((*module[: depth - 1], (module[depth - 1][0], None))), True
+
     def sort_key(self) -> tuple[object, ...]:
         """Terraform's order: shallower modules first, and data sources before resources."""
         module = [(name, key_order(key)) for name, key in self.module]
@@ -120,20 +137,22 @@ class Target(Struct, frozen=True):
     resource: Resource | None = None
     key: Key = None
 
+    @property
+    def keyless(self) -> Target:
+        return Target(tuple([(name, None) for name, _ in self.module]), self.resource)
+
     def contains(self, address: InstanceAddress) -> bool:
-        if self.resource:
-            if self.resource != address.resource or (self.key is not None and self.key != address.key):
-                return False
-            return self.module == address.module
-        depth = len(self.module)
-        if len(address.module) < depth or self.module[:-1] != address.module[: depth - 1]:
-            return False
-        name, key = self.module[-1]
-        return name == address.module[depth - 1][0] and key in (None, address.module[depth - 1][1])
+        return any(self == each for each, _ in address.containers())
 
     def __str__(self) -> str:
         module = module_text(self.module)
         return within(module, f"{self.resource}{key_text(self.key)}") if self.resource else module
+
+
+def matcher(targets: Iterable[Target]) -> Callable[[InstanceAddress], bool]:
+    """Whether any of the targets contains an address, in a time that doesn't depend on their number."""
+    wanted = set(targets)
+    return lambda address: bool(wanted) and any(each in wanted for each, _ in address.containers())
 
 
 class ProviderSource(Struct, frozen=True, order=True, cache_hash=True, gc=False):

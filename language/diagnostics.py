@@ -62,6 +62,8 @@ class Diagnostic(Struct, frozen=True):
     path: Path = ()
     # Whether a condition that users wrote came out false, which a test may expect of `address`.
     is_condition: bool = False
+    # The references in a failed assertion, each with its value as text.
+    values: tuple[tuple[str, str], ...] = ()
 
     def __str__(self) -> str:
         place = f"{self.span}: " if self.span else ""

@@ -112,10 +112,16 @@ def _warn_of_unapplied(root: Module, in_state: Collection[Resource], found: Foun
 def _recognise(root: Module, identifier: str) -> tuple[ProviderSource, list[str]]:
     """The provider whose ids have this form, and its types that do. One that the configuration uses comes first."""
     used = {canonical(each.source): each.source for each in root.requirements.values()}
-    for name in sorted(driver_names(), key=lambda each: parse_provider_source(each) not in used):
-        if types := types_of(load_driver(name), identifier):
-            source = parse_provider_source(name)
-            return used.get(source, source), types
+    names = driver_names()
+    in_use = [name for name in names if parse_provider_source(name) in used]
+    for candidates in in_use, names:
+        for name in candidates:
+            driver = load_driver(name)
+            if types := types_of(driver, identifier):
+                # Terraform can take the object over only under a provider whose plugin has its type.
+                wanted = (each.plugin_source for each in driver.resources if each.name in types)
+                source = parse_provider_source(next((each for each in wanted if each in candidates), name))
+                return used.get(source, source), types
     raise error("Import needs an address", f"No driver can tell from {quote(identifier)} what it is. {_WITH_ADDRESS}")
 
 

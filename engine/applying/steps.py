@@ -10,12 +10,12 @@ from engine.graph.model import Node, ancestors
 from engine.graph.selection import Selection
 from engine.plan import CheckResult, Outcome, Plan
 from engine.planning.destroy_scope import destroy_scope
+from engine.planning.outputs import store_unknown_as_null
 from engine.walk.conditions import conditions_of, to_state
 from engine.walk.run import Run
 from language.diagnostics import error
 from language.values.marks import strip
 from language.values.model import Null, is_known
-from language.values.unknowns import unknown_as_null
 from state import format4
 from state.snapshot import Snapshot, StoredOutput
 from state.store import Store
@@ -70,8 +70,8 @@ def _starting_state(plan: Plan) -> Snapshot:
     for output in plan.outputs:
         if output.action == "delete":
             state.outputs.pop(output.name, None)
-        elif plan.options.mode == "refresh-only" and not is_known(output.after):
-            state.outputs[output.name] = StoredOutput(unknown_as_null(output.after), output.after_sensitive)
+    if plan.options.mode == "refresh-only":
+        store_unknown_as_null(state, plan.outputs)
     if plan.options.mode == "destroy" and not plan.deferred:
         if not plan.options.targets and not plan.options.excludes:
             state.outputs.clear()

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 
 from engine.cli.command import Invocation
 from engine.cli.session import open_project
-from engine.explain.secrets import Secrets
 from engine.plan import Plan, PlanOptions
 from engine.project import Project
 from engine.views.run import RunView
@@ -30,7 +29,7 @@ class Applier:
         self._view = view
         self._tally = Tally()
         self._outputs: Mapping[str, StoredOutput] = {}
-        self._copied = Secrets()
+        self._copied = type(view.secrets)()
 
     def apply(self, plan: Plan) -> None:
         outcome = self._project.apply(plan)

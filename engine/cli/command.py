@@ -40,6 +40,8 @@ class Command(Struct, frozen=True, kw_only=True):
 COMMON_FLAGS = (
     Flag("no-color", "Print no colour."),
     Flag("compact-warnings", "Show only the summary of each warning."),
+    Flag("consolidate-warnings", "Show one of each group of similar warnings. With false, show all.", default=True),
+    Flag("consolidate-errors", "Show one of each group of similar errors."),
 )
 
 
@@ -61,6 +63,7 @@ class Invocation:
             colour=not self.switch("no-color"),
             can_ask="input" not in self._flags or self.switch("input"),
             compact_warnings=self.switch("compact-warnings"),
+            consolidated=[each for each in ("warning", "error") if self.switch(f"consolidate-{each}s")],
             for_people=name in _PROSE_COMMANDS and not self.switch("json"),
         )
 
@@ -123,6 +126,8 @@ class Invocation:
             # An id to import may be a negative number.
             elif word == "-" or not word.startswith("-") or (self.operands and not flag and word[1].isdigit()):
                 self.operands.append(word)
+            elif flag is None and name in ("sandbox", "chdir"):
+                raise self.misuse(f'-{name} comes before the command, as in "engine {word} {self.name}".')
             elif flag is None:
                 raise self.misuse(f"There is no flag -{name}." + suggest(f"-{name}", (f"-{n}" for n in self._flags)))
             elif flag.value:

@@ -12,6 +12,7 @@ from engine.cli.command import Command, Invocation
 from engine.cli.session import copied_secrets, open_project
 from engine.explain.secrets import Secrets
 from engine.views.run_text import TextView
+from engine.views.terminal import Terminal
 from language.diagnostics import EngineError, Source
 from language.evaluator import Scope, evaluate
 from language.syntax.nodes import Call
@@ -31,7 +32,7 @@ def run(invocation: Invocation) -> int:
         scope = project.scope()
         secrets = copied_secrets(project, project.state())
         answer = None
-        for text in _expressions(_typed_lines() if interactive else sys.stdin):
+        for text in _expressions(_typed_lines(terminal) if interactive else sys.stdin):
             try:
                 answer = _HELP if text == "help" else _answer(text, scope, secrets)
             except EngineError as failure:
@@ -47,12 +48,13 @@ def run(invocation: Invocation) -> int:
     return 0
 
 
-def _typed_lines() -> Iterator[str]:
+def _typed_lines(terminal: Terminal) -> Iterator[str]:
     with suppress(ImportError):
         import readline  # noqa: F401
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             yield input("> ") + "\n"
+    terminal.line()
 
 
 def _expressions(lines: Iterable[str]) -> Iterator[str]:

@@ -5,8 +5,11 @@ from engine.cli.command import Flag
 INPUT = Flag("input", "Ask for what is missing. With false, fail instead.", default=True)
 JSON = Flag("json", "Print JSON, for programs.")
 AUTO_APPROVE = Flag("auto-approve", "Go ahead without asking.")
+SHOW_SENSITIVE = Flag("show-sensitive", "Show sensitive values too.")
+IGNORE_REMOTE_VERSION = Flag("ignore-remote-version", "Has no effect, as in Terraform with any backend but HCP's.")
 PARALLELISM = Flag("parallelism", "Run at most N operations at once.", "N")
 STATE = Flag("state", "Read this state file, not the configured one.", "PATH")
+TEST_DIRECTORY = Flag("test-directory", 'Look for test files in this folder, not in "tests".', "PATH")
 VARIABLES = (
     Flag("var", "Set a variable. May be repeated.", "NAME=VALUE"),
     Flag("var-file", "Read variables from a file. May be repeated.", "PATH"),
@@ -45,5 +48,7 @@ RUNNING = (
     *LOCKING,
     INPUT,
     PARALLELISM,
+    Flag("concise", "Print no progress lines."),
+    SHOW_SENSITIVE,
     Flag("json", "Print a stream of JSON events, for programs."),
 )

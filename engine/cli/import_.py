@@ -44,5 +44,12 @@ COMMAND = Command(
     "it is and writes its configuration to a new file. A cluster's pools come with it.",
     example="engine import scaleway_k8s_cluster.main fr-par/11111111-1111-1111-1111-111111111111",
     operands=("[ADDRESS]", "ID"),
-    flags=(*flags.VARIABLES, *flags.LOCKING, flags.INPUT, flags.PARALLELISM, *flags.STATE_FILES),
+    flags=(
+        *flags.VARIABLES,
+        *flags.LOCKING,
+        flags.INPUT,
+        flags.PARALLELISM,
+        *flags.STATE_FILES,
+        flags.IGNORE_REMOTE_VERSION,
+    ),
 )

@@ -14,6 +14,7 @@ from engine.install.modules import copy_module, install_modules
 from engine.install.needs import needs_of
 from engine.install.plugins import Options, install_plugins
 from engine.install.session import Session
+from engine.testing.discovery import DEFAULT_TEST_FOLDER
 from engine.views.installing import InstallStream
 from language.diagnostics import EngineError
 
@@ -37,7 +38,8 @@ def run(invocation: Invocation) -> int:
         if invocation.switch("backend") and not invocation.sandbox:
             _initialize_backend(invocation, session)
         if invocation.switch("get"):
-            configuration = install_modules(session, variables, options.upgrade)
+            test_folder = invocation.text("test-directory", DEFAULT_TEST_FOLDER)
+            configuration = install_modules(session, variables, options.upgrade, test_folder)
         else:
             configuration = load(session.folder, session.data_dir, variables)
         for each in configuration.warnings:
@@ -88,9 +90,11 @@ COMMAND = Command(
         Flag("migrate-state", "Move the state to the backend that is now configured."),
         Flag("force-copy", "The same, without asking."),
         Flag("reconfigure", "Use the backend that is now configured, and move nothing."),
+        flags.TEST_DIRECTORY,
         *flags.VARIABLES,
         *flags.LOCKING,
         flags.INPUT,
+        flags.IGNORE_REMOTE_VERSION,
         flags.JSON,
     ),
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from engine.cli import flags
 from engine.cli.command import Command, Flag, Invocation
-from engine.cli.session import copied_secrets, open_project
+from engine.cli.session import copied_secrets, new_secrets, open_project, sandbox_hint
 from engine.views.json_values import dump, known_part
 from engine.views.state_text import render_outputs
 from language.diagnostics import error, suggest, warning
@@ -21,7 +21,8 @@ def run(invocation: Invocation) -> int:
     with open_project(invocation) as project:
         snapshot = project.state()
         if not snapshot.outputs and form != "json":
-            terminal.report([warning("No outputs found", "Declare an output in the root module, and apply it.")])
+            detail = "Declare an output in the root module, and apply it." + sandbox_hint(project)
+            terminal.report([warning("No outputs found", detail)])
         elif invocation.operands:
             terminal.write(_one(snapshot, invocation.operands[0], form))
         elif form == "json":
@@ -29,7 +30,7 @@ def run(invocation: Invocation) -> int:
 
             terminal.line(dump(outputs_document(snapshot.outputs), indent=2))
         else:
-            terminal.write(render_outputs(snapshot.outputs, copied_secrets(project, snapshot)))
+            terminal.write(render_outputs(snapshot.outputs, copied_secrets(project, snapshot, new_secrets(invocation))))
     return 0
 
 
@@ -62,6 +63,7 @@ COMMAND = Command(
     flags=(
         flags.JSON,
         Flag("raw", "Print a string as it is, without quotes or a newline."),
+        flags.SHOW_SENSITIVE,
         flags.STATE,
         *flags.VARIABLES,
     ),

@@ -29,7 +29,15 @@ def run_view(invocation: Invocation) -> RunView:
         from engine.views.stream import StreamView
 
         return StreamView(invocation.terminal)
-    return TextView(invocation.terminal)
+    return TextView(invocation.terminal, invocation.switch("concise"), new_secrets(invocation))
+
+
+def new_secrets(invocation: Invocation) -> Secrets:
+    if invocation.switch("show-sensitive"):
+        from engine.explain.revealed import Revealed
+
+        return Revealed()
+    return Secrets()
 
 
 @contextmanager
@@ -74,6 +82,13 @@ def copied_secrets(project: Project, snapshot: Snapshot, secrets: Secrets | None
         with suppress(EngineError):
             secrets.learn_copies(part, project.schemas(part))
     return secrets
+
+
+def sandbox_hint(project: Project) -> str:
+    """A sentence for when the real state has nothing to show, in case the sandbox's was meant."""
+    if project.sandbox or project.store.exists or not os.path.isdir(os.path.join(project.data_dir, "sandbox")):
+        return ""
+    return " The sandbox has a state of its own: to see it, put -sandbox before the command."
 
 
 def _listener(invocation: Invocation, project: Project, view: RunView) -> Listener:

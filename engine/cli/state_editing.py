@@ -9,20 +9,21 @@ from engine import surgery
 from engine.cli import flags
 from engine.cli.command import Flag, Invocation
 from engine.cli.plan_options import parse_address
-from engine.cli.session import open_project
+from engine.cli.session import open_project, sandbox_hint
 from engine.project import Project
 from language.diagnostics import error, warning
 from state.snapshot import Snapshot
 
 DRY_RUN = Flag("dry-run", "Say what would be done, and do nothing.")
-EDITING = (*flags.LOCKING, *flags.STATE_FILES, *flags.VARIABLES)
+EDITING = (*flags.LOCKING, *flags.STATE_FILES, *flags.VARIABLES, flags.IGNORE_REMOTE_VERSION)
 TAINTING = (Flag("allow-missing", "Succeed even if the state has no such object."), *EDITING)
 
 
 def existing_state(project: Project) -> Snapshot:
     snapshot = project.state()
     if not project.store.exists:
-        raise error("No state found", "Nothing has been applied in this workspace, and -state names no other file.")
+        detail = f"Nothing has been applied in this workspace: there is no {project.store.storage.place}."
+        raise error("No state found", detail + sandbox_hint(project))
     return snapshot
 
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import msgspec
-
 from engine import surgery
 from engine.cli import flags
 from engine.cli.command import Command, Flag, Invocation
 from engine.cli.plan_options import parse_address
 from engine.cli.session import open_project
 from engine.cli.state_editing import existing_state
-from state.snapshot import StoredObject
+from language.addresses import matcher
+from state.snapshot import object_id
 
 
 def run(invocation: Invocation) -> int:
@@ -18,20 +17,15 @@ def run(invocation: Invocation) -> int:
     with open_project(invocation) as project:
         snapshot = existing_state(project)
     listed = surgery.instances(snapshot)
-    for target in targets:
-        if not any(map(target.contains, listed)):
-            raise surgery.not_found(snapshot, target)
     if targets:
-        listed = [address for address in listed if any(target.contains(address) for target in targets)]
+        listed = list(filter(matcher(targets), listed))
+        found = {each for address in listed for each, _ in address.containers()}
+        if missing := [target for target in targets if target not in found]:
+            raise surgery.not_found(snapshot, missing[0])
     if wanted := invocation.text("id"):
-        listed = [address for address in listed if _identifier(snapshot.objects.get(address)) == wanted]
+        listed = [address for address in listed if object_id(snapshot.objects.get(address)) == wanted]
     invocation.terminal.write("".join([f"{address}\n" for address in listed]))
     return 0
-
-
-def _identifier(stored: StoredObject | None) -> object:
-    attributes = msgspec.json.decode(stored.attributes) if stored and stored.attributes else None
-    return attributes.get("id") if isinstance(attributes, dict) else None
 
 
 COMMAND = Command(

@@ -45,6 +45,7 @@ SUMMARIES = {
     "state rollback": "Go back to an earlier snapshot",
     "state show": "Show one object in the state",
     "taint": "Mark an object for replacement",
+    "test": "Run the module's .tftest.hcl files",
     "untaint": "Take back an object's mark for replacement",
     "version": "Print the version, and the Terraform release that it matches",
     "why": "Explain an object's planned change, and list what depends on it",

@@ -40,7 +40,7 @@ def read_call(block: Block, report: Report) -> ModuleCall | None:
         {name: report.attempt(as_value, each) or each.expression for name, each in rest.attributes.items()},
         repetition=read_repetition(content, Content(lifecycle.body, _LIFECYCLE, report) if lifecycle else None),
         depends_on=read_depends_on(content),
-        providers=_read_providers(content),
+        providers=read_providers(content),
         ignore_deprecations=bool(content.flag("ignore_nested_deprecations")),
         brace=brace_of(block.body),
     )
@@ -54,7 +54,7 @@ def read_call(block: Block, report: Report) -> ModuleCall | None:
     return call
 
 
-def _read_providers(content: Content) -> dict[ProviderName, ProviderReference] | None:
+def read_providers(content: Content) -> dict[ProviderName, ProviderReference] | None:
     written, report = content.syntax("providers"), content.report
     if not isinstance(written, ObjectConstructor):
         if written:

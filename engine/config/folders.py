@@ -31,8 +31,9 @@ class Disk:
 
     def names(self, folder: str) -> list[str]:
         try:
-            with os.scandir(os.path.join(self.root, folder)) as entries:
-                found = _in_use(entry.name for entry in entries if not entry.is_dir())
+            place = os.path.join(self.root, folder)
+            candidates = [name for name in os.listdir(place) if name.endswith(_ENDINGS)]
+            found = _in_use(name for name in candidates if not os.path.isdir(os.path.join(place, name)))
         except (OSError, ValueError) as failure:
             cause = failure.strerror if isinstance(failure, OSError) else failure
             raise error("Cannot read a module's folder", f"{folder}: {cause}.") from None

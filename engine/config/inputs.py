@@ -63,7 +63,7 @@ def _gather(
     written: dict[str, str | Attribute] = {
         name: os.environ[_PREFIX + name] for name in module.variables if _PREFIX + name in os.environ
     }
-    for kind, text in (*(("var-file", name) for name in _automatic_files(folder)), *inputs):
+    for kind, text in (*(("var-file", name) for name in automatic_files(folder)), *inputs):
         if kind == "var-file":
             written |= report.attempt(_read_file, folder, text) or {}
             continue
@@ -77,7 +77,7 @@ def _gather(
     return written
 
 
-def _automatic_files(folder: str | os.PathLike[str]) -> Iterator[str]:
+def automatic_files(folder: str | os.PathLike[str]) -> Iterator[str]:
     names = sorted(os.listdir(folder))
     yield from (name for name in names if name in ("terraform.tfvars", "terraform.tfvars.json"))
     yield from (name for name in names if name.endswith((".auto.tfvars", ".auto.tfvars.json")))

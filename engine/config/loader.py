@@ -32,9 +32,17 @@ Locator: TypeAlias = Callable[[ModulePath, ModuleCall], str]
 
 
 def load(
-    folder: Folder, data_dir: Folder, root_variables: RootVariables, install: Locator | None = None
+    folder: Folder, data_dir: Folder, root_variables: RootVariables, install: Locator | None = None, start: str = "."
 ) -> Configuration:
-    """`root_variables` is called only if a module's source needs them, and `install` only for remote sources."""
+    """`root_variables` is called only if a module's source needs them, and `install` only for remote sources.
+
+    `start` is the folder, relative to `folder`, of the module to take as the root.
+    """
+    return _Loader(Disk(folder), folder, root_variables).load(install or installed_modules(data_dir), start)
+
+
+def installed_modules(data_dir: Folder) -> Locator:
+    """Finds what `init` has installed. Its list is read on first use."""
 
     @cache
     def installed() -> Locator:
@@ -43,7 +51,7 @@ def load(
         records = read_manifest(data_dir)
         return lambda path, call: installed_folder(records, path, call)
 
-    return _Loader(Disk(folder), folder, root_variables).load(install or (lambda path, call: installed()(path, call)))
+    return lambda path, call: installed()(path, call)
 
 
 def reload(sources: dict[str, str], folders: dict[ModulePath, str]) -> Configuration:
@@ -80,10 +88,10 @@ class _Loader:
         self.modules: dict[ModulePath, Module] = {}
         self.identity = cache(folders.identity)
 
-    def load(self, locate: Locator) -> Configuration:
-        root, variables = self._module("."), self.root_variables
+    def load(self, locate: Locator, start: str = ".") -> Configuration:
+        root, variables = self._module(start), self.root_variables
         scope = StaticScope(root, cache(lambda: variables(root) if variables else {}), self.root)
-        self._descend((), root, scope, (self.identity("."),), locate)
+        self._descend((), root, scope, (self.identity(start),), locate)
         self.report.raise_errors()
         check_tree(self.modules, self.report)
         self.report.raise_errors()

@@ -195,6 +195,8 @@ class Module(Struct, eq=False):
     checks: dict[str, Check] = field(default_factory=dict)
     moved: list[Moved] = field(default_factory=list)
     removed: list[Removed] = field(default_factory=list)
+    # The position of the first of those for each address.
+    removals: dict[Target, int] = field(default_factory=dict)
     imports: list[Import] = field(default_factory=list)
     backend: Block | None = None
     encryption: Block | None = None

@@ -79,25 +79,25 @@ def _add_block(module: Module, block: Block, report: Report) -> None:
     match block.type:
         case "resource" | "data" | "ephemeral":
             resource = read_resource(block, report)
-            _declare(module.resources, resource.address, resource, block.type)
+            declare(module.resources, resource.address, resource, block.type)
         case "variable":
-            _declare(module.variables, block.labels[0], read_variable(block, report), "variable")
+            declare(module.variables, block.labels[0], read_variable(block, report), "variable")
         case "output":
-            _declare(module.outputs, block.labels[0], read_output(block, report), "output")
+            declare(module.outputs, block.labels[0], read_output(block, report), "output")
         case "locals":
             for local in read_locals(block, report):
-                report.attempt(_declare, module.locals, local.name, local, "local value")
+                report.attempt(declare, module.locals, local.name, local, "local value")
         case "module":
             if call := read_call(block, report):
-                _declare(module.calls, call.name, call, "module call")
+                declare(module.calls, call.name, call, "module call")
         case "provider":
             provider = read_provider_block(block, report)
-            _declare(module.providers, provider.name, provider, "provider configuration")
+            declare(module.providers, provider.name, provider, "provider configuration")
         case "check":
             check, scoped = read_check(block, report)
-            _declare(module.checks, check.name, check, "check")
+            declare(module.checks, check.name, check, "check")
             if scoped:
-                _declare(module.resources, scoped.address, scoped, "data")
+                declare(module.resources, scoped.address, scoped, "data")
         case "moved" | "removed" | "import":
             _add_refactoring(module, block, report)
 
@@ -108,12 +108,14 @@ def _add_refactoring(module: Module, block: Block, report: Report) -> None:
     if block.type == "moved":
         module.moved += filter(None, [read_moved(block, report)])
     elif block.type == "removed":
-        module.removed += filter(None, [read_removed(block, report)])
+        if removed := read_removed(block, report):
+            module.removals.setdefault(removed.source, len(module.removed))
+            module.removed.append(removed)
     else:
         module.imports += filter(None, [read_import(block, report)])
 
 
-def _declare(declared: dict[_Key, _Declared], key: _Key, declaration: _Declared, noun: str) -> None:
+def declare(declared: dict[_Key, _Declared], key: _Key, declaration: _Declared, noun: str) -> None:
     first = declared.setdefault(key, declaration)
     if first is not declaration:
         raise error(f"Duplicate {noun}", f'"{key}" is already declared at {first.span}.', declaration.span)

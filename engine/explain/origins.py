@@ -66,6 +66,7 @@ class Origins:
             if change.action not in ("delete", "forget"):
                 self._instances.setdefault(change.address.config, []).append(change)
         self._mentions: dict[tuple[Node, Path], list[_Mention]] = {}
+        self._carrying: dict[Node, list[Edge]] = {}
         self._groups: dict[tuple[ConfigAddress, int], dict[ModuleAddress, _Group]] = {}
 
     def find(self, change: Change, path: Path) -> tuple[Change, str] | None:
@@ -118,7 +119,9 @@ class Origins:
                 mentions[_Mention(edge.node.address, edge.key, _attribute_named(edge))] = None
             elif edge.node not in seen:
                 seen.add(edge.node)
-                edges += self._value_edges(edge.node)
+                if edge.node not in self._carrying:
+                    self._carrying[edge.node] = self._value_edges(edge.node)
+                edges += self._carrying[edge.node]
         return list(mentions)
 
     def _value_edges(self, node: Node) -> list[Edge]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -10,7 +10,19 @@ from engine.config.model import Configuration
 from engine.plan import Change, Plan, Schemas, schema_key
 from language.diagnostics import Diagnostic, Source, Span
 from language.values.marks import map_items, mark, strip, unmark
-from language.values.model import SENSITIVE, Keyed, Marked, Null, Object, Sequential, Set, Unknown, Value, traits
+from language.values.model import (
+    SENSITIVE,
+    Keyed,
+    Marked,
+    Null,
+    Object,
+    Sequential,
+    Set,
+    Unknown,
+    Value,
+    items_of,
+    traits,
+)
 from language.values.strings import go_quoted, quote
 from providers.schema import Block
 from state.snapshot import Snapshot
@@ -18,12 +30,14 @@ from state.snapshot import Snapshot
 # Shorter secrets turn up by chance: under the first length anywhere, under the second inside a longer value.
 _SHORTEST = 4
 _SHORTEST_PART = 6
+# What one step of a search costs, beside the characters that it reads.
+_STEP_COST = 100
 
 
 class Secrets:
     def __init__(self) -> None:
-        # By their first characters, so that a search is linear however many there are.
-        self._texts: dict[str, set[str]] = {}
+        # By their first characters and then their length, so that a search is linear however many there are.
+        self._texts: dict[str, dict[int, set[str]]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._texts)
@@ -95,22 +109,24 @@ class Secrets:
             for secret in sorted(found, key=len, reverse=True):
                 text = text.replace(secret, "\n".join(["*" * len(line) for line in secret.split("\n")]))
             span = Span(Source(span.source.name, text), span.start, span.end)
-        return replace(
-            diagnostic, summary=self.scrub(diagnostic.summary), detail=self.scrub(diagnostic.detail), span=span
-        )
+        summary, detail = self.scrub(diagnostic.summary), self.scrub(diagnostic.detail)
+        values = tuple((name, self.scrub(value)) for name, value in diagnostic.values)
+        return replace(diagnostic, summary=summary, detail=detail, span=span, values=values)
 
     def _add(self, texts: Iterable[str]) -> None:
         for text in texts:
             # Messages show a value quoted, and a file's last newline is often dropped.
             for form in {text, text.strip(), quote(text)[1:-1], go_quoted(text)[1:-1]}:
                 if len(form) >= _SHORTEST and not form.isspace():
-                    self._texts.setdefault(form[:_SHORTEST], set()).add(form)
+                    self._texts.setdefault(form[:_SHORTEST], {}).setdefault(len(form), set()).add(form)
 
     def _found(self, text: str) -> set[str]:
-        if not self._texts:
-            return set()
-        starts = self._texts.keys() & {text[index : index + _SHORTEST] for index in range(len(text))}
-        return {secret for start in starts for secret in self._texts[start] if secret in text}
+        return {
+            secret
+            for start in _held(text, self._texts.keys(), _SHORTEST)
+            for length, secrets in self._texts[start].items()
+            for secret in _held(text, secrets, length)
+        }
 
     def _within(self, text: str) -> list[str]:
         return [secret for secret in self._found(text) if secret == text or len(secret) >= _SHORTEST_PART]
@@ -128,15 +144,19 @@ class Secrets:
         return map_items(value, lambda _, item: self._mask(item, own))
 
 
-def _items(value: Value) -> Iterable[Value]:
-    return value.items.values() if isinstance(value, Keyed) else value.items if isinstance(value, Sequential) else ()
+def _held(text: str, pieces: Collection[str], length: int) -> set[str]:
+    """Which of these pieces, all of one length, a text holds."""
+    places = range(len(text) - length + 1)
+    if len(pieces) * (_STEP_COST + len(text)) < len(places) * (_STEP_COST + length):
+        return {piece for piece in pieces if piece in text}
+    return {piece for index in places if (piece := text[index : index + length]) in pieces}
 
 
 def _strings(value: Value) -> Iterator[str]:
     """Those outside the marked parts."""
     if isinstance(value, str):
         yield value
-    for item in _items(value):
+    for item in items_of(value):
         yield from _strings(item)
 
 
@@ -150,7 +170,7 @@ def _sensitive_parts(value: Value) -> Iterator[Value]:
     if isinstance(value, Marked):
         yield strip(value)
     elif traits(value) & SENSITIVE:
-        for item in _items(value):
+        for item in items_of(value):
             yield from _sensitive_parts(item)
 
 

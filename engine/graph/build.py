@@ -124,6 +124,8 @@ class _Builder:
             if isinstance(edge.node, ResourceNode) and edge.node.block.check and not _in_check(node, edge.node):
                 detail = f'{edge.node.name} can be used only inside check "{edge.node.block.check}".'
                 self.errors.append(Diagnostic("Reference to a scoped data source", detail, traversal.span))
+            if isinstance(edge.node, ResourceNode) and not _is_trigger(node, traversal):
+                edge.node.mentions.append(traversal)
             node.needs.append(edge)
 
     def _link_meta(self, node: Node, repetition: Repetition | None, depends_on: Iterable[Traversal] = ()) -> None:
@@ -217,6 +219,11 @@ def undeclared_import(block: Import, declared: Iterable[ConfigAddress]) -> Engin
     if not block.path:
         detail += " To have its block written for you, plan with -generate-config-out=FILE."
     return error("Import to an undeclared resource", detail, block.to.span)
+
+
+def _is_trigger(node: Node, traversal: Traversal) -> bool:
+    """A trigger may name an attribute that the schema lacks. It then never fires."""
+    return isinstance(node, ResourceNode) and traversal in node.block.replace_triggered_by
 
 
 def _in_check(node: Node, scoped: ResourceNode) -> bool:

@@ -9,6 +9,8 @@ from engine.graph.model import Edge, Node, ResourceNode
 from language.addresses import RESOURCE_PREFIXES, Key, ModulePath
 from language.diagnostics import EngineError, error, suggest
 from language.syntax.nodes import Step, Traversal
+from language.values.model import Unknown, Value, type_of
+from language.values.operations import get_attribute, index
 from language.values.types import ObjectType
 from providers.schema import Block
 
@@ -84,7 +86,6 @@ class Resolver:
         if isinstance(node.declaration, ModuleCall):
             return self._module_edge(traversal, node.declaration)
         if isinstance(node, ResourceNode):
-            node.mentions.append(traversal)
             return Edge(node, traversal, _key_of_instance(node, instance_key(steps, used)))
         return Edge(node, traversal)
 
@@ -116,25 +117,21 @@ def check_against_schema(node: ResourceNode, traversal: Traversal, block: Block)
     steps = traversal.steps[resource_name(traversal)[1] :]
     repetition = node.block.repetition
     if steps and repetition and repetition.kind != "enabled":
-        if not steps[0].is_attribute:
-            steps = steps[1:]
-        elif repetition.kind == "count" or steps[0].key in block.type.attributes:
+        if steps[0].is_attribute:
             example = "count.index" if repetition.kind == "count" else "each.key"
             detail = f'{node.name} has "{repetition.kind}", so name an instance: {node.name}[{example}].{steps[0].key}'
             raise error("Missing resource instance key", detail, traversal.span)
-        else:
-            return
+        steps = steps[1:]
     elif steps and not steps[0].is_attribute:
         detail = f'{node.name} has neither "count" nor "for_each", so it takes no index.'
         raise error("Unexpected resource instance key", detail, traversal.span)
-    type_ = block.type
+    value: Value = Unknown(block.type)
     for step in steps:
-        if not isinstance(step.key, str):
-            return
-        inner = type_.attributes.get(step.key)
-        if inner is None:
-            detail = f'{node.name} has no attribute "{step.key}".{suggest(step.key, type_.attributes)}'
+        type_, name = type_of(value), step.key
+        if isinstance(type_, ObjectType) and isinstance(name, str) and name not in type_.attributes:
+            detail = f'{node.name} has no attribute "{name}".{suggest(name, type_.attributes)}'
             raise error("Unsupported attribute", detail, step.span)
-        if not isinstance(inner, ObjectType):
-            return
-        type_ = inner
+        try:
+            value = get_attribute(value, str(name)) if step.is_attribute else index(value, name)
+        except EngineError as failure:
+            raise failure.at(step.span) from None

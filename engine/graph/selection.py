@@ -2,35 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from engine.graph.model import Graph, Node, ancestors
-from language.addresses import ConfigAddress, InstanceAddress, ProviderAddress, Target, path_of
+from language.addresses import InstanceAddress, ProviderAddress, Target, matcher
 
 
-def names_block(target: Target, address: ConfigAddress) -> bool:
-    """Whether a target could stand for instances of this resource block."""
-    path = path_of(target.module)
-    if target.resource:
-        return target.resource == address.resource and path == address.path
-    return address.path[: len(path)] == path
-
-
-def matcher(targets: Sequence[Target]) -> Callable[[InstanceAddress], bool]:
-    """Whether any of the targets contains an address."""
-    resources = {each for each in targets if each.resource}
-    modules = {each.module for each in targets if not each.resource}
-
-    def matches(address: InstanceAddress) -> bool:
-        module, resource = address.module, address.resource
-        if Target(module, resource, address.key) in resources or Target(module, resource) in resources:
-            return True
-        for depth, (name, key) in enumerate(module if modules else ()):
-            if (*module[:depth], (name, key)) in modules or (*module[:depth], (name, None)) in modules:
-                return True
-        return False
-
-    return matches
+def _named_by(graph: Graph, keyless: set[Target]) -> set[Node]:
+    """The resource blocks that these targets stand for."""
+    return {node for node in graph.resources.values() if keyless and not keyless.isdisjoint(node.address.containers())}
 
 
 class Selection:
@@ -39,11 +19,7 @@ class Selection:
         self.is_whole = not targets and not excludes
         self._excluding = bool(excludes)
         self.matches = matcher(targets or excludes)
-        self._named = {
-            node
-            for node in graph.resources.values()
-            if any(names_block(each, node.address) for each in targets or excludes)
-        }
+        self._named = _named_by(graph, {each.keyless for each in targets or excludes})
         if self.is_whole:
             # Providers and the results of calls are wanted only for the sake of something else.
             self.nodes = ancestors(node for node in graph.nodes if node.kind not in ("provider", "result"))
@@ -60,15 +36,23 @@ class Selection:
 
     def with_providers(self, used: Iterable[ProviderAddress]) -> set[Node]:
         """The nodes, with the blocks of these stored objects' providers."""
-        blocks = [self.graph.providers.get(ProviderAddress(each.source, each.path, each.alias)) for each in used]
-        return ancestors([*self.nodes, *filter(None, blocks)])
+        return ancestors([*self.nodes, *self._blocks(used)])
+
+    def only_providers(self, used: Iterable[ProviderAddress], stored: Iterable[InstanceAddress]) -> set[Node]:
+        """The root variables, and the provider blocks that the stored objects had or have now."""
+        resources = filter(None, map(self.graph.resources.get, {each.config for each in stored}))
+        variables = (node for node in self.graph.named[()].values() if node.kind == "variable")
+        return ancestors([*variables, *self._blocks(used), *(node.provider.node for node in resources)])
+
+    def _blocks(self, used: Iterable[ProviderAddress]) -> Iterable[Node]:
+        return filter(None, (self.graph.providers.get(each.block) for each in used))
 
     def _not_excluded(self, excludes: Sequence[Target]) -> set[Node]:
         """What uses a resource is left out even if only one instance of that resource is."""
-        keyless = [each for each in excludes if each.key is None and all(key is None for _, key in each.module)]
-        wholly = (node for node in self._named if any(names_block(each, node.address) for each in keyless))
+        wholly = _named_by(self.graph, {each for each in excludes if each == each.keyless})
         users = (node for node in self.graph.nodes if any(edge.node in self._named for edge in node.needs))
-        return {*self.graph.resources.values()} - self.graph.descendants([*wholly, *users])
+        resources: set[Node] = {*self.graph.resources.values()}
+        return resources - self.graph.descendants([*wholly, *users])
 
     def _with_outputs(self, nodes: set[Node]) -> set[Node]:
         """A root output is planned if it uses resources, and all of them are."""

@@ -14,9 +14,11 @@ from engine.config.loader import RootVariables, load
 from engine.config.manifest import Manifest, Record, manifest_path, read_manifest, satisfies
 from engine.config.model import Configuration, ModuleCall
 from engine.config.sources import is_local
+from engine.install.folders import is_inside, remove
 from engine.install.module_sources import RegistrySource, parse_source
-from engine.install.progress import without_secrets
-from engine.install.session import Session, remove
+from engine.install.redaction import without_secrets
+from engine.install.session import Session
+from engine.testing.discovery import test_file_names
 from language.addresses import ModulePath, path_text
 from language.diagnostics import error
 from state import files
@@ -26,9 +28,16 @@ if TYPE_CHECKING:
     from engine.install.module_registry import ModuleRegistry
 
 
-def install_modules(session: Session, root_variables: RootVariables, upgrade: bool) -> Configuration:
+def install_modules(session: Session, root_variables: RootVariables, upgrade: bool, test_folder: str) -> Configuration:
+    """The configuration that it gives also calls the modules that tests name, since those need plugins too."""
     installer = _Installer(session, upgrade)
     configuration = load(session.folder, session.data_dir, root_variables, installer.install)
+    if tests := test_file_names(session.folder, test_folder):
+        from engine.testing.helpers import with_helpers
+
+        configuration = with_helpers(
+            session.folder, test_folder, tests, root_variables, session.progress.warn, configuration, installer.install
+        )
     installer.finish(configuration)
     return configuration
 
@@ -123,7 +132,9 @@ class _Installer:
 
     def _save(self) -> None:
         records = [self._records[key] for key in sorted(self._records)]
-        files.write(manifest_path(self._session.data_dir), msgspec.json.encode(Manifest(records)))
+        path, data = manifest_path(self._session.data_dir), msgspec.json.encode(Manifest(records))
+        if files.read(path) != data:
+            files.write(path, data)
 
 
 def _tidy(local_source: str) -> str:
@@ -133,8 +144,6 @@ def _tidy(local_source: str) -> str:
 
 def _existing_subfolder(package: str, subfolder: str, source: str) -> str:
     """It may be a pattern that matches one folder: registries give `//*` for archives with one top folder."""
-    from engine.install.archives import is_inside
-
     found = [each for each in glob(os.path.join(escape(package), subfolder)) if os.path.isdir(each)]
     if len(found) != 1 or not is_inside(found[0], package):
         what = f'one folder "{subfolder}"' if subfolder else "a folder"

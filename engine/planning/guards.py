@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from engine.graph.selection import matcher
 from engine.plan import REPLACEMENTS, Change, Deferral, Plan
 from engine.planning.leftovers import removal_of
-from language.addresses import InstanceAddress, Target
+from language.addresses import InstanceAddress, matcher
 from language.diagnostics import Diagnostic, EngineError
 
 _MOST_NAMED = 20
@@ -70,8 +69,9 @@ def postpone_deletes(plan: Plan) -> None:
     for change in plan.changes:
         address: InstanceAddress = change.address
         if str(address.config) in needed and change.action == "delete":
-            target = Target(address.module, address.resource, address.key)
-            plan.deferred.append(Deferral(target, "deferred_prereq", "something deferred may still be using it"))
+            plan.deferred.append(
+                Deferral(address.target, "deferred_prereq", "something deferred may still be using it")
+            )
             continue
         if str(address.config) in needed and change.action == "delete-then-create":
             change.consequences = (*change.consequences, "Deferred objects depend on it, and are planned afterwards.")

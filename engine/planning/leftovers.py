@@ -8,14 +8,13 @@ from functools import partial
 from msgspec.structs import replace
 
 from engine.config.model import Configuration, Removed
-from engine.graph.selection import matcher, names_block
 from engine.plan import Change, Deferral
 from engine.planning.diff import plan_delete
 from engine.planning.planner import Planner
 from engine.planning.refresh import Prior
 from engine.walk.instance import Instance
 from engine.walk.scheduler import Steps, Task
-from language.addresses import ConfigAddress, InstanceAddress, ModulePath, Target
+from language.addresses import ConfigAddress, InstanceAddress, ModulePath, matcher
 from language.values.model import Null
 
 
@@ -23,9 +22,10 @@ def removal_of(configuration: Configuration, address: ConfigAddress) -> tuple[Mo
     """The `removed` block that covers a resource, and the module that holds it."""
     for depth in range(len(address.path) + 1):
         module = configuration.modules.get(address.path[:depth])
-        for block in module.removed if module else ():
-            if names_block(block.source, ConfigAddress(address.path[depth:], address.resource)):
-                return address.path[:depth], block
+        if module and module.removed:
+            inside = ConfigAddress(address.path[depth:], address.resource)
+            if found := [module.removals[each] for each in inside.containers() if each in module.removals]:
+                return address.path[:depth], module.removed[min(found)]
     return None
 
 
@@ -49,8 +49,9 @@ def queue_leftovers(planner: Planner, doomed: Callable[[InstanceAddress], bool])
 def _plan_leftover(planner: Planner, address: InstanceAddress) -> Steps[None]:
     instance = planner.stray(address, planner.state.objects[address].provider)
     if instance is None:
-        target = Target(address.module, address.resource, address.key)
-        planner.deferrals.append(Deferral(target, "deferred_prereq", "its provider's configuration is deferred"))
+        planner.deferrals.append(
+            Deferral(address.target, "deferred_prereq", "its provider's configuration is deferred")
+        )
         return
     if not instance.connection.can_read:
         planner.defer(instance, Task())
@@ -83,7 +84,7 @@ def _decide(planner: Planner, instance: Instance, prior: Prior) -> Steps[None]:
         change = yield from instance.ask(
             partial(plan_delete, instance, prior.remote, prior.marked, reason), instance.inline
         )
-    if planner.options.mode != "destroy":
+    if planner.options.mode != "destroy" or not planner.options.refresh:
         change.previous_address = planner.origins.get(address)
     planner.changes[address] = change
     if instance.node and instance.node.create_before_destroy and prior.stored:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from graphlib import CycleError, TopologicalSorter
-from types import EllipsisType
-from typing import TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,14 +17,10 @@ from language.addresses import (
     Key,
     ModuleAddress,
     ModulePath,
-    Resource,
     Target,
     path_of,
 )
 from language.diagnostics import Diagnostic, EngineError, error, warning
-
-# Where a statement applies: the path of calls, the resource if there is one, and the last key.
-_Place: TypeAlias = tuple[ModulePath, Resource | None, Key | EllipsisType]
 
 
 class _Statement(Struct, eq=False):
@@ -35,22 +29,15 @@ class _Statement(Struct, eq=False):
     # With no last key at either end, every instance moves and keeps its key.
     is_whole: bool
 
-    def place(self, end: Target) -> _Place:
-        return (*self.path, *path_of(end.module)), end.resource, ... if self.is_whole else _last_key(end)
-
-    def ends_for(self, address: InstanceAddress) -> tuple[Target, Target, InstanceAddress] | None:
-        """Both ends as seen from the root, and the new address. The address must be in this statement's place."""
+    def ends_for(self, address: InstanceAddress) -> tuple[Target, Target, InstanceAddress]:
+        """Both ends as seen from the root, and the new address. The address must be in this statement's source."""
         source, destination = self.block.source, self.block.destination
         prefix, rest = address.module[: len(self.path)], address.module[len(self.path) :]
         depth = len(source.module)
         if source.resource and destination.resource:
-            if rest != source.module:
-                return None
             key = address.key if self.is_whole else destination.key
             new = InstanceAddress((*prefix, *destination.module), destination.resource, key, address.deposed)
         else:
-            if rest[: depth - 1] != source.module[:-1]:
-                return None
             name, key = destination.module[-1]
             module = (*prefix, *destination.module[:-1], (name, rest[depth - 1][1] if self.is_whole else key))
             new = InstanceAddress((*module, *rest[depth:]), address.resource, address.key, address.deposed)
@@ -65,15 +52,6 @@ def _under(prefix: ModuleAddress, end: Target) -> Target:
     return Target((*prefix, *end.module), end.resource, end.key)
 
 
-def _containers(address: InstanceAddress) -> Iterator[tuple[Target, bool]]:
-    """What an address is in, from the narrowest: each a target, and whether it stands for every key."""
-    yield Target(address.module, address.resource, address.key), False
-    yield Target(address.module, address.resource), True
-    for depth in range(len(address.module), 0, -1):
-        yield Target(address.module[:depth]), False
-        yield Target((*address.module[: depth - 1], (address.module[depth - 1][0], None))), True
-
-
 class Moves:
     def __init__(self, configuration: Configuration) -> None:
         self._modules = configuration.modules
@@ -82,11 +60,14 @@ class Moves:
             for path, module in self._modules.items()
             for block in module.moved
         ]
-        self._by_source: dict[_Place, list[_Statement]] = {}
-        for statement in self._statements:
-            self._by_source.setdefault(statement.place(statement.block.source), []).append(statement)
+        self._by_source: dict[tuple[ModulePath, Target, bool], list[_Statement]] = {}
+        for each in self._statements:
+            self._by_source.setdefault((each.path, each.block.source, each.is_whole), []).append(each)
+        self._depths = sorted({len(each.path) for each in self._statements})
         self._mentioned = {
-            each.place(end)[:2] for each in self._statements for end in (each.block.source, each.block.destination)
+            ((*each.path, *path_of(end.module)), end.resource)
+            for each in self._statements
+            for end in (each.block.source, each.block.destination)
         }
         self.warnings: list[Diagnostic] = []
         _check_chains(self._statements)
@@ -96,7 +77,7 @@ class Moves:
         places = {address: address for address in addresses}
         used: dict[InstanceAddress, set[_Statement]] = {address: set() for address in addresses if self._statements}
         while used:
-            taken = {container for address in places.values() for container in _containers(address)}
+            taken = {container for address in places.values() for container in address.containers()}
             arrived: set[InstanceAddress] = set()
             for origin in list(used):
                 step = self._next_step(places[origin], used[origin])
@@ -119,11 +100,13 @@ class Moves:
     def _next_step(
         self, address: InstanceAddress, used: set[_Statement]
     ) -> tuple[_Statement, Target, Target, InstanceAddress] | None:
-        for container, whole in _containers(address):
-            place = path_of(container.module), container.resource, ... if whole else _last_key(container)
-            for statement in self._by_source.get(place, ()):
-                if statement not in used and (ends := statement.ends_for(address)):
-                    return statement, *ends
+        path = path_of(address.module)
+        for container, whole in address.containers():
+            for depth in self._depths:
+                source = Target(container.module[depth:], container.resource, container.key)
+                for statement in self._by_source.get((path[:depth], source, whole), ()):
+                    if statement not in used:
+                        return statement, *statement.ends_for(address)
         return None
 
     def _imply(self, places: dict[InstanceAddress, InstanceAddress]) -> None:
@@ -136,7 +119,9 @@ class Moves:
             module, path = modules[place.module]
             key = place.key
             block = self._modules[path].resources.get(place.resource) if path in self._modules else None
-            if block and (key is None or key == 0) and (path, place.resource) not in self._mentioned:
+            # As in both references, a resource whose module has been moved gets no implied move.
+            stayed = place.module == origin.module and (path, place.resource) not in self._mentioned
+            if block and (key is None or key == 0) and stayed:
                 key = _implied_key(block.repetition, key)
             if key != place.key or module != place.module:
                 taken = taken or {each.current for each in places.values()}

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from engine.plan import OutputAction, OutputChange
 from engine.planning.planner import Planner
 from language.values.marks import strip
 from language.values.model import NULL, Null, is_known, same
-from state.snapshot import StoredOutput
+from language.values.unknowns import unknown_as_null
+from state.snapshot import Snapshot, StoredOutput
 
 
 def plan_outputs(planner: Planner, stored: Mapping[str, StoredOutput]) -> list[OutputChange]:
@@ -45,3 +46,10 @@ def plan_outputs(planner: Planner, stored: Mapping[str, StoredOutput]) -> list[O
                 OutputChange(name, action, old.value if old else NULL, value, before_sensitive, output.sensitive)
             )
     return sorted(changes, key=lambda each: each.name)
+
+
+def store_unknown_as_null(state: Snapshot, changes: Iterable[OutputChange]) -> None:
+    """For runs that create nothing, and so will never know more."""
+    for each in changes:
+        if not is_known(each.after):
+            state.outputs[each.name] = StoredOutput(unknown_as_null(each.after), each.after_sensitive)

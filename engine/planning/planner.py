@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from typing import cast
 
@@ -24,12 +24,11 @@ from engine.walk.arguments import resource_config
 from engine.walk.frame import Frame
 from engine.walk.from_state import StateWalk
 from engine.walk.instance import Instance
-from engine.walk.repetition import Symbols
+from engine.walk.repetition import Symbols, assemble
 from engine.walk.run import Run
 from engine.walk.scheduler import Steps, Task
 from language.addresses import ConfigAddress, InstanceAddress
 from language.diagnostics import EngineError, Span, error
-from language.stamps import utc_time
 from language.values.marks import strip
 from language.values.model import Null, Unknown, Value, is_known
 from providers.changes import planned_data
@@ -157,11 +156,22 @@ class Planner(StateWalk):
         else:
             self.state.objects.pop(address, None)
 
+    def assemble(self, frame: Frame, node: ResourceNode) -> None:
+        """A resource whose instances were all found gone is empty, not unknown."""
+        super().assemble(frame, node)
+        if node not in frame.values and node.block.repetition and self.options.mode == "refresh-only":
+            addresses = (
+                InstanceAddress(frame.address, node.address.resource, key) for key in frame.instances.get(node, ())
+            )
+            if any(each in self.refreshed for each in addresses):
+                frame.values[node] = assemble(node.block.repetition, {})
+
     def _only_refresh(
         self, instance: Instance, frame: Frame, node: ResourceNode, symbols: Symbols, task: Task
     ) -> Steps[Value]:
         address = instance.address
         if address not in self.state.objects:
+            self._pending.note(address, changes=True)
             return Unknown(instance.schema.block.type)
         if not instance.connection.can_read:
             return self.defer(instance, task)
@@ -171,6 +181,7 @@ class Planner(StateWalk):
         prior = yield from instance.ask(partial(self.read_prior, instance), instance.inline)
         self.keep(address, prior)
         self.refreshed[address] = instance, prior
+        self._pending.note(address, changes=not prior.stored)
         value = prior.marked if prior.stored else Unknown(instance.schema.block.type)
         return self.check_after(value, frame, node, address, symbols)
 
@@ -189,7 +200,7 @@ class Planner(StateWalk):
         self.check("precondition", frame, node, address, symbols)
         config = resource_config(instance, node, frame, symbols)
         self.evaluated.add(node)
-        trigger = self._triggers.fired(frame, node, symbols) if stored and node.block.replace_triggered_by else None
+        trigger = self._triggers.fired(frame, node, symbols) if node.block.replace_triggered_by else None
         forced = self._reason_to_replace(address, stored, trigger)
         try:
             work = partial(self._refresh_and_diff, instance, node, config, importing, forced)
@@ -203,7 +214,9 @@ class Planner(StateWalk):
                 instance, task, "absent_prereq", "something that it needs doesn't exist yet", node.span
             )
         change.importing, change.previous_address = importing, self.origins.get(address)
-        change.triggered_by = trigger if prior.stored else None
+        if trigger:
+            # Both references give this reason before any other, even for an object that is only created.
+            change.reason, change.triggered_by = "replace_by_triggers", trigger if prior.stored else None
         if prior.stored:
             prior.stored = self._with_lifecycle(prior.stored, node, change)
         self.keep(address, prior)
@@ -261,25 +274,16 @@ class Planner(StateWalk):
             if self.options.mode == "normal":
                 self.state.objects.pop(address, None)
         else:
-            after, self.state.objects[address] = yield from self.read_data(instance, frame, config)
+            try:
+                after, self.state.objects[address] = yield from self.read_data(instance, frame, config)
+            except EngineError:
+                # What it reads may never have been made, or be destroyed already. That must not block a destroy.
+                if self.options.mode == "destroy" and self._pending.hold_up(node, frame.address):
+                    return Unknown(schema.block.type)
+                raise
             self.evaluated.add(node)
             reason = "read_because_check_nested" if node.block.check else ""
         if reason and self.options.mode == "normal":
             provider = instance.connection.address
             self.changes[address] = Change(address, provider, schema, "read", Null(schema.block.type), after, reason)
         return self.check_after(after, frame, node, address, symbols)
-
-
-class Surveyor(Planner):
-    """Takes resources from the state as they are, but reads data sources, which providers may be configured from."""
-
-    def __init__(self, run: Run, wanted: Iterable[Node], state: Snapshot) -> None:
-        options = PlanOptions(mode="refresh-only", refresh=False)
-        super().__init__(run, options, Selection(run.graph), ancestors(wanted), state, {}, {}, utc_time())
-        self.checks.relax("skip")
-        self.omits_absent = False
-
-    def survey(self) -> None:
-        with self.leasing():
-            self.start()
-            self.finish()

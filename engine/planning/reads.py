@@ -38,7 +38,8 @@ def _awaited(graph: Graph, node: ResourceNode) -> Iterator[ResourceNode]:
     for depth, name in enumerate(node.path):
         outer = node.path[:depth]
         call = graph.named[outer][f"module.{name}"].needs[0].node
-        found |= _depended_on(call, graph.configuration.modules[outer].calls[name].depends_on)
+        # Unlike a block's own depends_on, a call's reaches through resources to all that they depend on.
+        found |= ancestors(_depended_on(call, graph.configuration.modules[outer].calls[name].depends_on))
     if conditions_of(node):
         found |= ancestors([node])
     return (each for each in found if isinstance(each, ResourceNode) and each.address.resource.mode == "managed")

@@ -23,7 +23,7 @@ from engine.stored import with_configured_hosts
 from engine.validation import Validation, check_statically
 from engine.walk.run import Run
 from language.addresses import ConfigAddress, InstanceAddress, Target, matcher
-from language.diagnostics import Diagnostic, EngineError, error, warning
+from language.diagnostics import Diagnostic, EngineError, error, suggest, warning
 from language.stamps import utc_time
 from state.snapshot import Snapshot
 
@@ -199,10 +199,23 @@ def _warnings(plan: Plan, planner: Planner) -> Iterator[Diagnostic]:
     if not planner.selection.is_whole:
         detail = "With -target or -exclude, the plan may lack changes that the configuration calls for."
         yield warning("Only part of the configuration is planned", detail)
+        yield from _unmatched_targets(plan)
     for target in plan.options.replace:
         if target.resource and InstanceAddress(target.module, target.resource, target.key) not in planner.declared:
             detail = f"The configuration declares no instance {target}. -replace takes one instance, with its key."
             yield warning("Nothing to replace", detail)
     if forgotten := [str(each.address) for each in plan.changes if each.action == "forget"]:
         detail = "These stay in existence, but the state forgets them:" + "".join(f"\n  {each}" for each in forgotten)
-        yield warning("Some objects will no longer be managed", detail)
+        yield warning("This plan forgets objects", detail)
+
+
+def _unmatched_targets(plan: Plan) -> Iterator[Diagnostic]:
+    """A misspelt -target would read as "no changes", and a misspelt -exclude would spare nothing."""
+    blocks = {*plan.graph.resources, *(each.config for each in (*plan.stored_state.objects, *plan.prior_state.objects))}
+    existing = {container for block in blocks for container in block.containers()}
+    for flag, targets in ("target", plan.options.targets), ("exclude", plan.options.excludes):
+        for target in targets:
+            if target.keyless not in existing:
+                hint = suggest(str(target), map(str, blocks))
+                detail = f"Neither the configuration nor the state has a resource at {target}.{hint}"
+                yield warning(f"Nothing to {flag}", detail)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from engine.graph.model import ResourceNode
 from engine.plan import REPLACEMENTS, Change
@@ -19,26 +20,36 @@ _TRIGGERING = ("update", *REPLACEMENTS)
 
 
 class Triggers:
-    def __init__(self, earlier: Iterable[Change], stored: Container[InstanceAddress]) -> None:
+    def __init__(self, earlier: Iterable[Change], stored: Collection[InstanceAddress]) -> None:
         """A change in an earlier round still sets off what had to be deferred."""
         self._stored = stored
         self._changes: dict[InstanceAddress, Change] = {}
         # The first instance of each whole resource that is updated or replaced.
         self._first_changed: dict[Target, InstanceAddress] = {}
+        self._planned_resources: set[Target] = set()
         for change in earlier:
             self.note(change)
 
     def note(self, change: Change) -> None:
         self._changes[change.address] = change
+        resource = Target(change.address.module, change.address.resource)
+        self._planned_resources.add(resource)
         if change.action in _TRIGGERING:
-            self._first_changed.setdefault(Target(change.address.module, change.address.resource), change.address)
+            self._first_changed.setdefault(resource, change.address)
+
+    @cached_property
+    def _stored_resources(self) -> set[Target]:
+        return {Target(each.module, each.resource) for each in list(self._stored)}
 
     def fired(self, frame: Frame, node: ResourceNode, symbols: Symbols) -> InstanceAddress | None:
         for expression in node.block.replace_triggered_by:
             address, path = locate(expression, frame, symbols)
             if address.key is None and not path:
-                if found := self._first_changed.get(Target(address.module, address.resource)):
+                resource = Target(address.module, address.resource)
+                if found := self._first_changed.get(resource):
                     return found
+                if resource not in self._planned_resources and resource not in self._stored_resources:
+                    raise error("Invalid replace_triggered_by", f"{resource} has no instances.", expression.span)
                 continue
             change = self._changes.get(address)
             if change is None and address not in self._stored:

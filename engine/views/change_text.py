@@ -55,7 +55,8 @@ class ChangeText:
         name = change.address.label
         if change.action == "create" and not change.previous_address:
             return self._titled(change, name, _HEADINGS["create"], [])
-        heading = _HEADINGS.get(change.reason) or _HEADINGS[change.action]
+        has_own_heading = change.reason in _HEADINGS and change.action != "create"
+        heading = _HEADINGS[change.reason if has_own_heading else change.action]
         reason = "" if change.reason in _HEADINGS else own_reason(change)
         notes = [f"because {printable(reason)}"] if reason else []
         if change.action == "no-op" and change.previous_address:

@@ -17,8 +17,10 @@ _BLOCK_HEADER = (
 )
 
 
-def render_all(diagnostics: Iterable[Diagnostic], style: Style, compact: bool = False) -> str:
-    """Warnings, with those of one summary shown once, and then errors."""
+def render_all(
+    diagnostics: Iterable[Diagnostic], style: Style, compact: bool = False, consolidated: Sequence[str] = ("warning",)
+) -> str:
+    """Warnings, and then errors. Similar ones are shown once if their severity is among the `consolidated`."""
     errors: list[Diagnostic] = []
     warnings: dict[str, list[Diagnostic]] = {}
     for each in diagnostics:
@@ -26,15 +28,18 @@ def render_all(diagnostics: Iterable[Diagnostic], style: Style, compact: bool = 
         group.append(each)
     if compact and warnings and not errors:
         return _compact(warnings.values(), style)
-    parts = [text for group in warnings.values() for text in _similar(group, style)]
-    return "".join([*parts, *dict.fromkeys(render(each, style) for each in errors)])
+    parts: list[str] = []
+    for group in filter(None, (*warnings.values(), errors)):
+        merges = group[0].severity in consolidated
+        parts += _similar(group, style) if merges else dict.fromkeys(render(each, style) for each in group)
+    return "".join(parts)
 
 
 def _similar(group: Sequence[Diagnostic], style: Style) -> list[str]:
-    """Warnings that differ in their detail each have something to say. The rest are only counted."""
-    by_detail: dict[str, list[Diagnostic]] = {}
+    """Those that differ in their wording each have something to say. The rest are only counted."""
+    by_detail: dict[tuple[str, str], list[Diagnostic]] = {}
     for each in group:
-        by_detail.setdefault(each.detail, []).append(each)
+        by_detail.setdefault((each.summary, each.detail), []).append(each)
     return [render(first, style, len(rest)) for first, *rest in by_detail.values()]
 
 
@@ -44,11 +49,12 @@ def render(diagnostic: Diagnostic, style: Style, more: int = 0) -> str:
     place = [f"  with {diagnostic.address},"] if diagnostic.address else []
     if diagnostic.span:
         place += _place(diagnostic.span, style)
+    place += [printable(f"    │ {name} is {value}") for name, value in diagnostic.values]
     paragraphs = [
         label + style(printable(diagnostic.summary), "bold"),
         "\n".join(place).removesuffix("," if not diagnostic.span else ""),
         printable(diagnostic.detail).rstrip(),
-        f"(and {plural(more, 'more similar warning')})" if more else "",
+        f"(and {plural(more, f'more similar {diagnostic.severity}')})" if more else "",
     ]
     text = "\n\n".join(filter(None, paragraphs))
     if not style.coloured:

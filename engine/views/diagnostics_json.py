@@ -26,7 +26,7 @@ def diagnostic_document(diagnostic: Diagnostic) -> dict[str, Any]:
             "start_line": span.line,
             "highlight_start_offset": len(source.text[shown.start : span.start].encode()),
             "highlight_end_offset": len(source.text[shown.start : min(span.end, shown.end)].encode()),
-            "values": [],
+            "values": [{"traversal": name, "statement": f"is {value}"} for name, value in diagnostic.values],
         }
     return document
 

@@ -89,6 +89,6 @@ def render_output_changes(plan: Plan, text: ChangeText, secrets: Secrets) -> str
 
 
 def _sides(output: OutputChange, secrets: Secrets) -> tuple[Value | None, Value | None]:
-    before = mark(output.before, SENSITIVE) if output.before_sensitive else secrets.mask(output.before)
-    after = mark(output.after, SENSITIVE) if output.after_sensitive else secrets.mask(output.after)
+    before = secrets.mask(mark(output.before, SENSITIVE * output.before_sensitive))
+    after = secrets.mask(mark(output.after, SENSITIVE * output.after_sensitive))
     return None if output.action == "create" else before, None if output.action == "delete" else after

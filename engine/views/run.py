@@ -21,9 +21,9 @@ from state.snapshot import StoredOutput
 class RunView(ABC):
     """An instance is a `Listener`."""
 
-    def __init__(self, terminal: Terminal) -> None:
+    def __init__(self, terminal: Terminal, secrets: Secrets | None = None) -> None:
         self.terminal = terminal
-        self.secrets = Secrets()
+        self.secrets = Secrets() if secrets is None else secrets
         terminal.scrub = self.secrets.scrub_diagnostic
         # Oldest first.
         self._running: dict[InstanceAddress, Running] = {}

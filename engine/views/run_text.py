@@ -23,10 +23,10 @@ _SLOW_SECONDS = 0.8
 
 
 class TextView(RunView):
-    """A `quiet` one shows only warnings, for commands whose output is read by programs."""
+    """A `quiet` one shows no progress."""
 
-    def __init__(self, terminal: Terminal, quiet: bool = False) -> None:
-        super().__init__(terminal)
+    def __init__(self, terminal: Terminal, quiet: bool = False, secrets: Secrets | None = None) -> None:
+        super().__init__(terminal, secrets)
         self._quiet = quiet
         self._warnings: list[Diagnostic] = []
         self._table: LiveTable | None = None

@@ -9,7 +9,8 @@ from engine.plan import Schemas, schema_key
 from engine.views.style import Style, printable
 from language.addresses import InstanceAddress
 from language.values.display import display
-from language.values.model import Marked
+from language.values.marks import mark
+from language.values.model import SENSITIVE, Marked
 from state.snapshot import Snapshot, StoredOutput
 
 
@@ -39,6 +40,6 @@ def render_objects(
 def render_outputs(outputs: Mapping[str, StoredOutput], secrets: Secrets) -> str:
     lines = []
     for name, output in sorted(outputs.items()):
-        value = secrets.mask(output.value)
-        lines.append(f"{name} = {'<sensitive>' if output.sensitive or isinstance(value, Marked) else display(value)}\n")
+        value = secrets.mask(mark(output.value, SENSITIVE * output.sensitive))
+        lines.append(f"{name} = {'<sensitive>' if isinstance(value, Marked) else display(value)}\n")
     return printable("".join(lines))

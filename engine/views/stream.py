@@ -38,6 +38,11 @@ def message(type_: str, text: str, level: str = "info", **members: object) -> st
     return dump({**head, **members, "type": type_}) + "\n"
 
 
+def diagnostic_message(diagnostic: Diagnostic, place: Mapping[str, str] = {}) -> str:
+    text, level = f"{diagnostic.severity.capitalize()}: {diagnostic.summary}", diagnostic.severity.removesuffix("ing")
+    return message("diagnostic", text, level, **place, diagnostic=diagnostic_document(diagnostic))
+
+
 class StreamView(RunView):
     def __init__(self, terminal: Terminal) -> None:
         super().__init__(terminal)
@@ -47,8 +52,7 @@ class StreamView(RunView):
 
     def _diagnostics(self, diagnostics: Sequence[Diagnostic]) -> None:
         for each in diagnostics:
-            text, level = f"{each.severity.capitalize()}: {each.summary}", each.severity.removesuffix("ing")
-            self.terminal.write(message("diagnostic", text, level, diagnostic=diagnostic_document(each)))
+            self.terminal.write(diagnostic_message(each))
 
     def _show_events(self, events: Sequence[Event], reminders: Sequence[progress.Running]) -> None:
         lines = []

@@ -13,10 +13,16 @@ from language.diagnostics import Diagnostic, error
 
 class Terminal:
     def __init__(
-        self, colour: bool = True, can_ask: bool = True, compact_warnings: bool = False, for_people: bool = False
+        self,
+        colour: bool = True,
+        can_ask: bool = True,
+        compact_warnings: bool = False,
+        for_people: bool = False,
+        consolidated: Sequence[str] = ("warning",),
     ) -> None:
         """`for_people` says that standard output is prose, which a warning can't spoil."""
         self._for_people = for_people
+        self._consolidated = consolidated
         colour = colour and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         self.style = Style(colour and sys.stdout.isatty())
         self._error_style = Style(colour and sys.stderr.isatty())
@@ -51,25 +57,33 @@ class Terminal:
             rest = [each for each in found if not self._for_people or each.severity != "warning"]
             for stream, style, shown in (sys.stdout, self.style, prose), (sys.stderr, self._error_style, rest):
                 if shown:
-                    _send(stream, render_all(shown, style, self.compact_warnings))
+                    _send(stream, render_all(shown, style, self.compact_warnings, self._consolidated))
 
     def ask(self, question: str, secret: bool = False) -> str:
         """One line from standard input. A `secret` isn't echoed."""
         if not self.can_ask:
             raise error("No way to ask", f"Input is turned off, so this has no answer:\n\n{question}")
         self.write(f"\n{question}\n\n  {self.style('Enter a value:', 'bold')} ")
-        if secret and sys.stdin.isatty():
-            from getpass import getpass
-
-            return getpass("")
-        answer = sys.stdin.readline()
-        self.line()
+        try:
+            answer = _hidden_line() if secret and sys.stdin.isatty() else sys.stdin.readline()
+        finally:
+            self.line()
         if not answer:
             raise error("No answer", "Standard input ended before the question was answered.")
         return answer.rstrip("\r\n")
 
     def confirm(self, question: str) -> bool:
         return self.ask(f"{self.style(question, 'bold')}\n  Only 'yes' goes ahead.").strip() == "yes"
+
+
+def _hidden_line() -> str:
+    """As `readline` gives it, so "" at the end of the input."""
+    from getpass import getpass
+
+    try:
+        return getpass("") + "\n"
+    except EOFError:
+        return ""
 
 
 def _send(stream: TextIO, text: str) -> None:

@@ -17,7 +17,7 @@ from language.values.model import Null, Unknown, Value
 from language.values.types import BOOL, STRING, Type
 
 Stage: TypeAlias = Literal["precondition", "postcondition", "validation", "assertion"]
-Lenience: TypeAlias = Literal["warn", "ignore", "skip"]
+Lenience: TypeAlias = Literal["warn", "skip"]
 
 _SUMMARIES: dict[Stage, str] = {
     "precondition": "Precondition failed",
@@ -98,8 +98,11 @@ class Checks:
                 span = blame or each.condition.span
                 if self.failures.get(stage) == "warn":
                     self._warn(Diagnostic(_SUMMARIES[stage], detail, span, "warning", address, is_condition=True))
-                elif stage not in self.failures:
-                    errors.append(Diagnostic(_SUMMARIES[stage], detail, span, "error", address, is_condition=True))
+                else:
+                    from language.evaluator.used_values import with_values
+
+                    failed = Diagnostic(_SUMMARIES[stage], detail, span, "error", address, is_condition=True)
+                    errors.append(with_values(failed, each.condition, scope, symbols, each.condition.span))
         outcomes[stage] = worst(statuses), messages
         if errors:
             raise EngineError(*errors)

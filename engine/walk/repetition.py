@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
 from engine.config.model import Repetition
@@ -41,6 +41,24 @@ _UNKNOWN_SYMBOLS: Symbols = {
 ANY_INSTANCE: Mapping[Key, Symbols] = {None: _UNKNOWN_SYMBOLS}
 
 
+class _Counted(Mapping[Key, Symbols]):
+    """Makes nothing until it is read, so that a run with too many instances is refused at once."""
+
+    def __init__(self, indexes: range) -> None:
+        self._indexes = indexes
+
+    def __len__(self) -> int:
+        return len(self._indexes)
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._indexes)
+
+    def __getitem__(self, key: Key) -> Symbols:
+        if not isinstance(key, int) or key not in self._indexes:
+            raise KeyError(key)
+        return symbols_of(key)
+
+
 def expand(repetition: Repetition | None, scope: Scope) -> Mapping[Key, Symbols] | None:
     """Each instance's key, with its `count` or `each`. None if the keys are not known yet."""
     if repetition is None:
@@ -66,7 +84,7 @@ def expand(repetition: Repetition | None, scope: Scope) -> Mapping[Key, Symbols]
         raise _invalid(repetition, "It must be a whole number, zero or more.")
     if value > MOST_INSTANCES:
         raise too_many_instances().at(repetition.expression.span)
-    return {index: symbols_of(index) for index in range(value)}
+    return _Counted(range(value))
 
 
 def _for_each(repetition: Repetition, value: Value) -> Mapping[Key, Symbols] | None:

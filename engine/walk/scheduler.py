@@ -15,6 +15,7 @@ from typing import Any, TypeAlias, TypeVar
 from engine.events import Event, Listener, Stopping, Warned
 from engine.walk.interrupts import on_interrupt
 from language.diagnostics import Diagnostic, EngineError
+from language.values.types import too_deep
 
 T = TypeVar("T")
 # A task's work yields an int to wait for a slot, at that priority, or a function to have a worker call it.
@@ -164,7 +165,10 @@ class Scheduler:
         except StopIteration:
             task.done = True
         except EngineError as raised:
-            self.errors += raised.diagnostics
+            # An interrupt is reported once, not by every call that it ended.
+            self.errors += [each for each in raised.diagnostics if not self.interrupts or each.summary != "Interrupted"]
+        except RecursionError:
+            self.errors += too_deep().diagnostics
         except Blocked:
             pass
         except Exception as bug:

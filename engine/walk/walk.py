@@ -23,6 +23,8 @@ from language.functions import Environment
 from language.values.marks import mark
 from language.values.model import NULL, UNKNOWN, Value
 
+_MANY_KEYS = 100
+
 
 def distinct(errors: Iterable[Diagnostic]) -> EngineError:
     """In source order, and once each: many instances of one block tend to fail in the same way."""
@@ -174,15 +176,21 @@ class Walk(ABC):
 
     def _visit_resource(self, frame: Frame, any_node: Node, task: Task) -> None:
         node = cast(ResourceNode, any_node)
-        resource = node.address.resource
-        keys = self.keys_of(frame, node.block.repetition, Target(frame.address, resource), task)
+        keys = self.keys_of(frame, node.block.repetition, Target(frame.address, node.address.resource), task)
+        self._count(len(keys or ()), node)
+        if keys and len(keys) > _MANY_KEYS:
+            # The other blocks that are ready get counted first, so that too many are refused before any is made.
+            frame.tasks[node].wait_for(self.scheduler.start(partial(self._queue_instances, frame, node, keys)))
+        else:
+            self._queue_instances(frame, node, keys)
+
+    def _queue_instances(self, frame: Frame, node: ResourceNode, keys: Mapping[Key, Symbols] | None) -> None:
         gates = dict(frame.gates.get(node, {}))
         whole = frame.tasks[node]
         if keys is not None:
-            self._count(len(keys), node)
             frame.instances[node] = dict.fromkeys(keys, UNKNOWN)
             for key, symbols in keys.items():
-                address = InstanceAddress(frame.address, resource, key)
+                address = InstanceAddress(frame.address, node.address.resource, key)
                 instance = self.instance_task(address)
                 instance.work = partial(self._run_instance, frame, node, address, symbols, instance)
                 whole.wait_for(instance)

@@ -100,5 +100,7 @@ def evaluate(expression: Expression, scope: Scope, symbols: Mapping[str, Value] 
         first: dict[object, Diagnostic] = {}
         for problem in run.problems:
             first.setdefault((problem.summary, problem.span), problem)
-        raise EngineError(*first.values())
+        from language.evaluator.used_values import with_values
+
+        raise EngineError(*(with_values(each, expression, scope, symbols, each.span) for each in first.values()))
     return value

@@ -21,4 +21,8 @@ def allow_depth(depth: int, span: Span) -> None:
         detail = f"Blocks and expressions may be nested {MAX_NESTING} levels deep at most."
         raise TooDeepError(Diagnostic("Nested too deeply", detail, span))
     if depth > SHALLOW:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL))
+        make_room_on_stack()
+
+
+def make_room_on_stack() -> None:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL))

@@ -5,13 +5,28 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 
+from language.diagnostics import EngineError, error
+
+# Whatever is stored has a type, so no state or plan is written that would be too deep to read again.
+MAX_DEPTH = 512
+
+
+def too_deep() -> EngineError:
+    return error("Nested too deeply", f"A value may be nested {MAX_DEPTH} levels deep at most.")
+
 
 class Type:
-    __slots__ = ("has_dynamic", "kind")
+    __slots__ = ("depth", "has_dynamic", "kind")
 
-    def __init__(self, kind: str, has_dynamic: bool = False) -> None:
+    def __init__(self, kind: str, parts: Iterable[Type] = ()) -> None:
         self.kind = kind
-        self.has_dynamic = has_dynamic
+        self.has_dynamic = kind == "dynamic"
+        self.depth: int = 0
+        for part in set(parts):
+            self.has_dynamic |= part.has_dynamic
+            self.depth = max(self.depth, part.depth + 1)
+        if self.depth > MAX_DEPTH:
+            raise too_deep()
 
     def __repr__(self) -> str:
         return "any" if self is DYNAMIC else self.kind
@@ -21,7 +36,7 @@ class CollectionType(Type):
     __slots__ = ("element",)
 
     def __init__(self, kind: str, element: Type) -> None:
-        super().__init__(kind, element.has_dynamic)
+        super().__init__(kind, (element,))
         self.element = element
 
     def __repr__(self) -> str:
@@ -44,7 +59,7 @@ class TupleType(Type):
     __slots__ = ("elements",)
 
     def __init__(self, elements: tuple[Type, ...]) -> None:
-        super().__init__("tuple", any(element.has_dynamic for element in elements))
+        super().__init__("tuple", elements)
         self.elements = elements
 
     def __repr__(self) -> str:
@@ -57,7 +72,7 @@ class ObjectType(Type):
     __slots__ = ("attributes", "optional")
 
     def __init__(self, attributes: dict[str, Type], optional: frozenset[str]) -> None:
-        super().__init__("object", any(each.has_dynamic for each in attributes.values()))
+        super().__init__("object", attributes.values())
         self.attributes = attributes
         self.optional = optional
 
@@ -68,7 +83,7 @@ class ObjectType(Type):
 STRING = Type("string")
 NUMBER = Type("number")
 BOOL = Type("bool")
-DYNAMIC = Type("dynamic", has_dynamic=True)
+DYNAMIC = Type("dynamic")
 
 _NONE_OPTIONAL: frozenset[str] = frozenset()
 _tuples: dict[tuple[Type, ...], TupleType] = {}

@@ -64,6 +64,8 @@ class ResourceType(Kind[S], ABC):
     import_ids: ClassVar[Sequence[str]] = ()
     # A regular expression for the ids that may be its own, which lets `engine import ID` work with no address.
     id_pattern: ClassVar[str] = ""
+    # Where a driver serves several providers and only one's plugin has this type, that one's "namespace/type".
+    plugin_source: ClassVar[str] = ""
     # Whether an object whose create timed out is sound, rather than tainted. An interrupted one always is.
     sound_after_timeout: ClassVar[bool] = False
 

@@ -42,6 +42,7 @@ class QueuedResource(TpuResource):
     timeout_keys: ClassVar = {"update": "create"}
     import_ids = ("projects/{project}/locations/{zone}/queuedResources/{name}", *SHORT_IDS)
     id_pattern = pattern_of(import_ids[0])
+    plugin_source = "hashicorp/google-beta"
     id_parameter = "queuedResourceId"
     unfinished = ()
     sound_after_timeout = True

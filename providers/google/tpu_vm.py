@@ -66,6 +66,7 @@ class TpuVm(TpuResource):
     timeouts: ClassVar = dict.fromkeys(("create", "update", "delete"), "20m")
     import_ids = ("projects/{project}/locations/{zone}/nodes/{name}", *SHORT_IDS)
     id_pattern = pattern_of(import_ids[0])
+    plugin_source = "hashicorp/google-beta"
     id_parameter = "nodeId"
     unfinished = ("CREATING",)
 
