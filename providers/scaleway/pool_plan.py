@@ -138,11 +138,13 @@ def _tell_shrinking(session: Session, change: Change) -> None:
 def _tell_emptying(session: Session, change: Change, pool: Data) -> None:
     if not pool["current_size"]:
         return
-    emptied = session.emptied_pools.setdefault(pool["cluster_id"], set())
-    emptied.add(ids.bare(pool["id"]))
     pools = session.pools(pool["cluster_id"], ANY_TIME)
-    if any(each["size"] and identifier not in emptied for identifier, each in pools.items()):
-        return
+    # Pools are planned in parallel, and only the last of them is to speak.
+    with session.emptying_lock:
+        emptied = session.emptied_pools.setdefault(pool["cluster_id"], set())
+        emptied.add(ids.bare(pool["id"]))
+        if any(each["size"] and identifier not in emptied for identifier, each in pools.items()):
+            return
     if change.creating:
         change.consequences.append(
             "The cluster has no nodes until the new pool is ready. To avoid that, set create_before_destroy "

@@ -69,6 +69,7 @@ class Session:
         self.started_clusters: set[str] = set()
         self.guarded_clusters: set[str] = set()
         self.acl_lock = threading.Lock()
+        self.emptying_lock = threading.Lock()
 
     def list_all(self, path: str, key: str, **query: str | None) -> list[Data]:
         return list(self.api.numbered_pages(path, key, {**query, "page_size": 100}))

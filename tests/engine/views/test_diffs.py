@@ -55,7 +55,7 @@ def text(expected):
         ('"a"', "unknown", '~ x = "a" -> (known after apply)'),
         ('sensitive("a")', 'sensitive("b")', "~ x = (sensitive value)"),
         ('"a\\n"', '"a"', '~ x = "a\\n" -> "a"'),
-        (None, '"\\u001b[2J"', '+ x = "\\u001b[2J"'),
+        (None, '"\\u001b[2J"', '+ x = "\\x1b[2J"'),
         (None, '"[not json"', '+ x = "[not json"'),
         (None, f'"{"[" * 60}{"]" * 60}"', f'+ x = "{"[" * 60}{"]" * 60}"'),
         (None, '"{}"', "+ x = jsonencode({})"),
