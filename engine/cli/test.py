@@ -20,7 +20,8 @@ def run(invocation: Invocation) -> int:
         listener=view.listen,
         original_folder=invocation.original_folder,
     ) as project:
-        result = run_tests(project, view, invocation.variable_inputs, test_folder, invocation.texts("filter"))
+        only, cleanup = invocation.texts("filter"), invocation.switch("cleanup")
+        result = run_tests(project, view, invocation.variable_inputs, test_folder, only, cleanup)
     view.summary(result)
     if path := invocation.text("junit-xml"):
         from engine.views.junit import junit_report
@@ -47,6 +48,7 @@ COMMAND = Command(
     flags=(
         Flag("filter", "Run only this test file. May be repeated.", "PATH"),
         flags.TEST_DIRECTORY,
+        Flag("cleanup", "Run no tests, but destroy what earlier ones left behind."),
         Flag("verbose", "Show each run's plan or state."),
         Flag("junit-xml", "Also write a JUnit report to this file.", "PATH"),
         *flags.VARIABLES,

@@ -9,12 +9,16 @@ from functools import partial
 from msgspec import Struct, field
 
 from engine.config.model import Configuration
+from engine.events import Listener
 from engine.project import Project
-from engine.testing.mock_provider import is_mocked
+from engine.testing.faults import faults_in
+from engine.testing.interrupts import Interrupts
 from engine.testing.model import RunBlock, TestFile
+from engine.testing.origin import Origin, packed
 from engine.testing.results import FileResult, Observer, RunResult
 from engine.testing.states import States, TestState
 from engine.testing.substitutes import Substitutes, unmatched_overrides
+from engine.testing.teardown import Slot, tear_down
 from engine.testing.trial import Trial
 from engine.testing.variables import FileScope, RunScope
 from engine.testing.verdicts import Judge
@@ -22,49 +26,22 @@ from language.diagnostics import Diagnostic, EngineError, error, suggest, warnin
 from language.values.model import Object
 
 
-class Interrupts:
-    """After one, no more runs start. After two, nothing is cleaned up either."""
-
-    def __init__(self, observer: Observer) -> None:
-        self.count = 0
-        self._observer = observer
-        self._announced = False
-
-    def note(self) -> None:
-        """Runs in a signal handler."""
-        self.count += 1
-
-    def collect(self, trial: Trial | None = None) -> None:
-        """A walk takes the signals for itself while it runs."""
-        while trial and trial.substitutes.walks:
-            self.count += trial.substitutes.walks.pop().scheduler.interrupts
-        if self.count and not self._announced:
-            self._announced = True
-            self._observer.interrupted()
-
-
-class _Slot(Struct, eq=False):
-    """One state, with the runs that have applied to it, and the runs whose outputs those used."""
-
-    state: TestState
-    trials: dict[str, Trial] = field(default_factory=dict)
-    used: set[str] = field(default_factory=set)
-
-
 class FileRunner(Struct):
     project: Project
     file: TestFile
     scope: FileScope
+    main: Configuration
     configurations: Mapping[RunBlock, Configuration]
     states: States
     observer: Observer
     interrupts: Interrupts
     # By state key, with the one that was applied to last at the end.
-    _slots: dict[str, _Slot] = field(default_factory=dict)
+    _slots: dict[str, Slot] = field(default_factory=dict)
 
     def run(self) -> FileResult:
         file, observer = self.file, self.observer
-        result = FileResult(file.name, diagnostics=list(unmatched_overrides(file, self.configurations)))
+        faults = faults_in(file, [self.main, *self.configurations.values()], self.project.catalog)
+        result = FileResult(file.name, diagnostics=[*faults, *unmatched_overrides(file, self.configurations)])
         observer.file_progress(file.name, "starting")
         try:
             for run in file.runs.values():
@@ -76,28 +53,29 @@ class FileRunner(Struct):
                 self._check_unused_variables(result)
             observer.file_progress(file.name, "teardown")
         finally:
-            self._clean_up(result)
+            tear_down(list(self._slots.values()), result, observer, self.interrupts)
         observer.file_finished(result)
         return result
+
+    def trial(self, run: RunBlock, state: TestState, listener: Listener | None) -> Trial:
+        configuration, own = self.configurations[run], self.scope.own_values(run)
+        values = self.scope.values_for(configuration.root, run, own)
+        self.observer.secrets.learn(Object(own | values))
+        self.observer.secrets.learn_variables(configuration, values)
+        substitutes = Substitutes(self.file, run, configuration, RunScope(self.scope, own))
+        return Trial(self.project, substitutes, values, state.store, listener)
 
     def _run(self, run: RunBlock) -> RunResult:
         self.observer.run_progress(self.file.name, run.name, "starting")
         result, started = RunResult(run.name, started=time.time()), time.monotonic()
         judge, trial = Judge(run, result, self.observer.secrets), None
-        configuration = self.configurations[run]
         if run.state_key not in self._slots:
-            self._slots[run.state_key] = _Slot(self.states.new(self.file.name, run.name))
+            self._slots[run.state_key] = Slot(self.states.new(self.file.name, run.name))
         try:
             self.scope.used = set()
-            own = self.scope.own_values(run)
-            values = self.scope.values_for(configuration.root, run, own)
-            self.observer.secrets.learn(Object(own | values))
-            self.observer.secrets.learn_variables(configuration, values)
-            result.diagnostics += _undeclared(run, configuration)
-            scope = RunScope(self.scope, own)
-            substitutes = Substitutes(self.file, run, configuration, scope)
-            trial = Trial(self.project, substitutes, values, self._slots[run.state_key].state.store, judge.listen)
-            self.scope.outputs[run.name] = judge.carry_out(trial, scope, partial(self._before_apply, run, trial))
+            trial = self.trial(run, self._slots[run.state_key].state, judge.listen)
+            result.diagnostics += _undeclared(run, self.configurations[run])
+            self.scope.outputs[run.name] = judge.carry_out(trial, partial(self._before_apply, run, trial))
         except EngineError as failure:
             result.diagnostics += failure.diagnostics
             result.status = "error"
@@ -112,9 +90,10 @@ class FileRunner(Struct):
         if self.interrupts.count:
             raise error("Interrupted")
         slot = self._slots[run.state_key] = self._slots.pop(run.state_key)
-        slot.state.hold()
-        slot.trials[run.name] = trial
         slot.used |= self.scope.used
+        runs = list(slot.trials | {run.name: trial})
+        slot.state.record(Origin(self.file.name, runs, slot.used, time.time(), packed(self.scope.outputs)))
+        slot.trials[run.name] = trial
 
     def _check_unused_variables(self, result: FileResult) -> None:
         spans = {name: each.span for name, each in (self.file.declared | self.file.variables).items()}
@@ -123,41 +102,6 @@ class FileRunner(Struct):
                 self.scope.variable(name, span)
         except EngineError as failure:
             result.diagnostics += failure.diagnostics
-
-    def _clean_up(self, result: FileResult) -> None:
-        """The state that was applied to last goes first, but never before one that used its outputs."""
-        slots = [each for each in reversed(self._slots.values()) if each.trials]
-        while slots:
-            free = (a for a in slots if all(a is b or b.used.isdisjoint(a.trials) for b in slots))
-            slot = next(free, slots[0])
-            slots.remove(slot)
-            name = next(reversed(slot.trials))
-            try:
-                self._destroy(slot, name)
-            except EngineError as failure:
-                result.diagnostics += failure.diagnostics
-            if leftover := slot.state.release():
-                self.observer.left_behind(self.file.name, name, leftover)
-                result.diagnostics.append(Diagnostic("Objects were left behind", f"Their state is {leftover.path}."))
-
-    def _destroy(self, slot: _Slot, name: str) -> None:
-        state = slot.state.store.read()
-        managed = (each for address, each in state.objects.items() if address.resource.mode == "managed")
-        real = {each.provider for each in managed if not is_mocked(each)}
-        # A later run may have mocked the provider that really made something.
-        able = [each for each in slot.trials.values() if not any(map(each.substitutes.is_mock, real))]
-        trial = (able or [slot.trials[name]])[-1]
-        trial.listener = None
-        self.observer.run_progress(self.file.name, name, "teardown")
-        while self.interrupts.count < 2:
-            before = self.interrupts.count
-            try:
-                trial.destroy()
-                return
-            except EngineError:
-                self.interrupts.collect(trial)
-                if self.interrupts.count == before:
-                    raise
 
 
 def _undeclared(run: RunBlock, configuration: Configuration) -> list[Diagnostic]:

@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec.structs import replace
 
 from engine.config.loader import Locator, RootVariables, load
-from engine.config.model import Configuration, ModuleCall
+from engine.config.model import Configuration, ModuleCall, Requirement
+from engine.config.provider_blocks import implied_source
 from engine.config.report import Report
 from engine.config.sources import is_local
 from engine.testing.model import RunBlock, TestFile
 from engine.testing.reading import read_test_files
-from language.diagnostics import Diagnostic, EngineError, error
+from language.diagnostics import Diagnostic, EngineError, Span, error
 
 
 def load_helpers(
@@ -55,9 +56,12 @@ def with_helpers(
     configuration: Configuration,
     locate: Locator,
 ) -> Configuration:
-    """For installing: a configuration whose root module also calls every helper. A faulty test only warns."""
-    root = replace(configuration.root, calls=dict(configuration.root.calls))
+    """For installing: a root module that also has the tests' helpers and providers. A faulty test only warns."""
+    root = replace(
+        configuration.root, calls=dict(configuration.root.calls), requirements=dict(configuration.root.requirements)
+    )
     whole = Configuration(configuration.modules | {(): root}, dict(configuration.sources), configuration.warnings)
+    supplied: dict[str, Span] = {}
     for name in names:
         try:
             files = read_test_files(folder, test_folder, [name], Report())
@@ -65,8 +69,15 @@ def with_helpers(
             for each in failure.diagnostics:
                 warn(replace(each, severity="warning"))
             continue
+        supplied |= {each.name: block.span for file in files for each, block in file.providers.items()}
         for _, call, helper in load_helpers(files, folder, variables, locate):
             root.calls[call.name] = call
             whole.modules |= {(call.name, *path): module for path, module in helper.modules.items()}
             whole.sources |= helper.sources
+    for name in sorted(supplied.keys() - provider_names([whole])):
+        root.requirements[name] = Requirement(supplied[name], implied_source(name))
     return whole
+
+
+def provider_names(configurations: Iterable[Configuration]) -> set[str]:
+    return {name for each in set(configurations) for module in each.modules.values() for name in module.requirements}

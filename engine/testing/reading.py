@@ -57,6 +57,9 @@ def _read_file(folder: str, test_folder: str, name: str, report: Report) -> Test
         Content(settings.body, _TEST, report).flag("parallel")
     for block in content.blocks:
         report.attempt(_add_block, file, block, folder, report)
+    for variable in sorted(file.declared.keys() & file.variables.keys()):
+        detail = f'"{variable}" is also set in the variables block, at {file.variables[variable].span}.'
+        report.error("Duplicate variable", detail, file.declared[variable].span)
     for run in file.runs.values():
         for passed in (run.providers or {}).values():
             if passed.name not in file.providers or passed.key:
@@ -109,11 +112,11 @@ def _read_run(block: Block, report: Report) -> RunBlock:
         options=options or PlanOptions(),
         variables=_read_variables(content),
         helper=helper,
-        state_key=content.text("state_key") or (helper.source if helper else ""),
+        state_key=content.text("state_key") if "state_key" in content.attributes or not helper else helper.source,
         providers=read_providers(content),
         overrides={},
         assertions=read_conditions(content, "assert"),
-        expected_failures={_checkable(each): each.span for each in content.items("expect_failures")},
+        expected_failures={_checkable(content.unquoted(each)): each.span for each in content.items("expect_failures")},
         text=block.body.span.text,
     )
     add_overrides(run.overrides, content)
@@ -144,6 +147,9 @@ def _read_options(run: Content) -> PlanOptions | None:
         targets=tuple(map(target_of, content.items("target"))),
         replace=tuple(map(target_of, content.items("replace"))),
     )
+    for written, target in zip(content.items("replace"), options.replace, strict=True):
+        if not target.resource or target.resource.mode != "managed":
+            raise error("Invalid address", "Only an instance of a managed resource can be replaced.", written.span)
     if options.mode == "refresh-only" and (options.replace or not options.refresh):
         raise error("Incompatible plan options", "refresh-only must refresh, and replaces nothing.", block.span)
     return options

@@ -40,6 +40,16 @@ class Leftover(Struct):
 
     path: str
     addresses: list[InstanceAddress]
+    # With -sandbox, if they are in it.
+    command: str
+
+    @property
+    def advice(self) -> str:
+        listed = "".join(f"\n  - {each}" for each in self.addresses)
+        return (
+            f"These may still exist:{listed}\n\nTheir state is kept. To destroy them, run this here, with the "
+            f"variables and credentials that the test had:\n\n  {self.command} test -cleanup"
+        )
 
 
 class FileResult(Struct):

@@ -34,7 +34,7 @@ class Substitutes(Hooks):
     def __init__(self, file: TestFile, run: RunBlock, configuration: Configuration, scope: Scope) -> None:
         root = configuration.root
         self.walks: list[ConnectedWalk] = []
-        self._scope = scope
+        self.scope = scope
         self._overrides = file.overrides | run.overrides
         self._supplied: dict[ProviderAddress, ProviderBlock | Mock] = {}
         self._values: dict[Replacement, dict[str, Value]] = {}
@@ -66,7 +66,7 @@ class Substitutes(Hooks):
 
     def provider_config(self, address: ProviderAddress, schema: Block) -> Value | None:
         block = self._supplied.get(address)
-        return decode(block.body, schema, self._scope, {}) if isinstance(block, ProviderBlock) else None
+        return decode(block.body, schema, self.scope, {}) if isinstance(block, ProviderBlock) else None
 
     def serving(self, address: InstanceAddress, connection: Connection) -> Connection:
         """Whatever the run says, what a mock made stays with mocks, and what is real is really destroyed."""
@@ -91,7 +91,7 @@ class Substitutes(Hooks):
 
     def _values_of(self, said: Replacement) -> dict[str, Value]:
         if said.values and said not in self._values:
-            value = strip(evaluate(said.values, self._scope))
+            value = strip(evaluate(said.values, self.scope))
             if not isinstance(value, Keyed | Null) or not is_known(value):
                 raise error("Invalid mocked value", "It must be an object that is wholly known.", said.values.span)
             self._values[said] = value.items if isinstance(value, Keyed) else {}

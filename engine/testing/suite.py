@@ -14,8 +14,10 @@ from engine.config.loader import installed_modules, load
 from engine.config.report import Report
 from engine.project import Project
 from engine.testing.discovery import DEFAULT_TEST_FOLDER, test_file_names
-from engine.testing.file_runner import FileRunner, Interrupts
+from engine.testing.file_runner import FileRunner
 from engine.testing.helpers import load_helpers
+from engine.testing.interrupts import Interrupts
+from engine.testing.model import TestFile
 from engine.testing.reading import read_test_files
 from engine.testing.results import FileResult, Observer, RunResult, Status, worst
 from engine.testing.states import States
@@ -27,6 +29,7 @@ from language.diagnostics import suggest
 class SuiteResult(Struct):
     files: list[FileResult]
     interrupted: bool
+    only_cleaned_up: bool
 
     @property
     def status(self) -> Status:
@@ -46,6 +49,7 @@ def run_tests(
     flags: Sequence[tuple[str, str]] = (),
     test_folder: str = DEFAULT_TEST_FOLDER,
     only: Sequence[str] = (),
+    only_clean_up: bool = False,
 ) -> SuiteResult:
     """`flags` are the -var and -var-file flags, in order. Of the project, only its folder and plugins are used."""
     folder, inputs, report = project.folder, Inputs(project.folder, flags), Report()
@@ -61,18 +65,28 @@ def run_tests(
         project.catalog.prepare(configuration)
     cipher = ciphers(folder, main.root, partial(inputs.values, main.root))[0]
     states = States(project.data_dir, project.sandbox, cipher, lambda each: observer.warn([each]))
-    observer.warn([*main.warnings, *report.warnings, *states.abandoned()])
-    observer.found({file.name: list(file.runs) for file in files})
+    observer.warn([*main.warnings, *report.warnings])
+    interrupts = Interrupts(observer)
 
-    results, interrupts = [], Interrupts(observer)
+    def runner_for(file: TestFile) -> FileRunner:
+        scope = FileScope(file, inputs.with_files_in(test_folder) if file.is_in_test_folder else inputs, main.root)
+        return FileRunner(project, file, scope, main, configurations, states, observer, interrupts)
+
     with on_interrupt(interrupts.note):
-        for file in files:
-            if interrupts.count:
-                results.append(FileResult(file.name, [RunResult(name) for name in file.runs]))
-                continue
-            scope = FileScope(file, inputs.with_files_in(test_folder) if file.is_in_test_folder else inputs, main.root)
-            results.append(FileRunner(project, file, scope, configurations, states, observer, interrupts).run())
-    return SuiteResult(results, bool(interrupts.count))
+        if only_clean_up:
+            from engine.testing.resuming import clean_up
+
+            by_name = {file.name: file for file in files}
+            results = list(clean_up(states, by_name, only, runner_for, observer, interrupts))
+        else:
+            observer.warn(list(states.reminders()))
+            observer.found({file.name: list(file.runs) for file in files})
+            results = [_skipped(file) if interrupts.count else runner_for(file).run() for file in files]
+    return SuiteResult(results, bool(interrupts.count), only_clean_up)
+
+
+def _skipped(file: TestFile) -> FileResult:
+    return FileResult(file.name, [RunResult(name) for name in file.runs])
 
 
 def _chosen(folder: str, test_folder: str, only: Sequence[str], report: Report) -> list[str]:

@@ -15,9 +15,10 @@ from engine.testing.substitutes import Substitutes
 from engine.walk.frame import Frame
 from engine.walk.from_state import ConsoleWalk
 from engine.walk.run import Run
+from engine.walk.walk import Walk
 from language.addresses import Target
 from language.stamps import utc_time
-from language.values.model import Value
+from language.values.model import Value, is_known
 from state.store import Store
 
 # No name in a configuration can start with this.
@@ -28,7 +29,12 @@ class Trial(Project):
     """It borrows the plugins of `project`, so it needs no closing, and never opens that project's state."""
 
     def __init__(
-        self, project: Project, substitutes: Substitutes, values: dict[str, Value], store: Store, listener: Listener
+        self,
+        project: Project,
+        substitutes: Substitutes,
+        values: dict[str, Value],
+        store: Store,
+        listener: Listener | None,
     ) -> None:
         super().__init__(
             project.folder,
@@ -55,7 +61,7 @@ class Trial(Project):
         for plan in self.rounds(PlanOptions(mode="destroy", allow_destroy=everything)):
             self.apply(plan)
 
-    def applied_frame(self) -> Frame:
+    def applied_frame(self, applied: Walk) -> Frame:
         """The root module as the state now has it. What a failure or targeting left out is unknown."""
         state = self.state()
         run = self._run(self.configuration, state, self.values)
@@ -65,6 +71,10 @@ class Trial(Project):
         walk.checks.failures = dict.fromkeys(("precondition", "postcondition", "validation"), "skip")
         root = walk.start()
         walk.scheduler.run()
+        # Evaluating again may give another timestamp or UUID than the objects were given.
+        for node, value in applied.frames[()].values.items():
+            if node.kind in ("local", "result") and is_known(value):
+                root.values[run.graph.named[()][node.name]] = value
         return root
 
     def _values_for(self, root: Module, require: bool = True) -> dict[str, Value]:

@@ -17,7 +17,7 @@ from language.stamps import utc_time
 from language.syntax.nodes import Traversal
 from language.values.constraints import ANY
 from language.values.marks import mark
-from language.values.model import Value, is_known
+from language.values.model import Object, Value, is_known
 
 
 class Inputs:
@@ -58,7 +58,7 @@ class FileScope(Scope):
         self.environment = Environment(inputs.folder, applying=True, plan_timestamp=utc_time())
         self.file = file
         # The outputs of each run so far.
-        self.outputs: dict[str, Value] = {}
+        self.outputs: dict[str, Object] = {}
         # The runs whose outputs have been used since this was last emptied.
         self.used: set[str] = set()
         self._inputs = inputs

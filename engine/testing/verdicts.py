@@ -13,9 +13,9 @@ from engine.testing.results import RunResult
 from engine.testing.trial import Trial
 from engine.walk.connected import ConnectedWalk
 from engine.walk.frame import Frame
+from engine.walk.scheduler import Task
 from language.diagnostics import Diagnostic, EngineError, warning
-from language.evaluator import Scope
-from language.values.model import Object, Value
+from language.values.model import Object
 
 _ONLY_PLANNED = "The failure was expected, but it came while planning, so nothing was applied. Use command = plan."
 
@@ -31,7 +31,7 @@ class Judge:
         warnings = (each.diagnostic for each in events if isinstance(each, Warned))
         self._result.diagnostics += [each for each in warnings if not each.is_condition]
 
-    def carry_out(self, trial: Trial, test_scope: Scope, before_apply: Callable[[], None]) -> Value:
+    def carry_out(self, trial: Trial, before_apply: Callable[[], None]) -> Object:
         """The module's outputs. An error that the run didn't expect is raised."""
         run, result = self._run, self._result
         try:
@@ -61,11 +61,11 @@ class Judge:
         result.diagnostics += missing
         result.status = "fail" if missing else "pass"
 
-        frame = trial.applied_frame() if run.applies else _planned_frame(walk)
+        frame = trial.applied_frame(walk) if run.applies else _planned_frame(walk)
         if run.applies:
             result.state = trial.state()
         outputs = outputs_of(frame, result.state.outputs if result.state else {})
-        scope = AssertionScope(frame, outputs, test_scope)
+        scope = AssertionScope(frame, outputs, trial.substitutes.scope)
         for value in frame.values.values():
             self._secrets.learn(value)
         for assertion in run.assertions:
@@ -119,4 +119,8 @@ def _planned_frame(walk: ConnectedWalk) -> Frame:
             root.instances[node][address.key] = change.after
     for node in unfinished:
         walk.assemble(root, node)
+    # A plan gathers only those outputs of a call that the module uses.
+    for result in walk.graph.named[()].values():
+        if result.kind == "result" and result not in root.values:
+            walk.visit_result(root, result, Task())
     return root

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from engine.events import Event, Warned
 from engine.explain.secrets import Secrets
 from engine.testing.results import FileResult, Leftover, Observer, RunResult, Status
-from engine.testing.states import advice
 from engine.testing.suite import SuiteResult
 from engine.views.style import PLAIN, Colour, Style, printable
 from engine.views.terminal import Terminal
@@ -25,6 +24,8 @@ def verdict(status: Status, style: Style = PLAIN) -> str:
 
 def summary_line(result: SuiteResult, style: Style = PLAIN) -> str:
     word = style("Success!", "green") if result.succeeded else style("Failure!", "red")
+    if result.only_cleaned_up:
+        return f"{word} {'Nothing is' if result.succeeded else 'Objects may still be'} left behind."
     skipped = f", {result.count('skip')} skipped" if result.count("skip") else ""
     return f"{word} {result.count('pass')} passed, {result.count('fail') + result.count('error')} failed{skipped}."
 
@@ -72,7 +73,7 @@ class TestText(TestView):
         self.terminal.report(result.diagnostics)
 
     def left_behind(self, file: str, run: str, leftover: Leftover) -> None:
-        self.terminal.write_error(printable(f"\n{file}/{run} was not cleaned up. {advice(leftover)}\n\n"))
+        self.terminal.write_error(printable(f"\n{file}/{run} was not cleaned up. {leftover.advice}\n\n"))
 
     def file_finished(self, result: FileResult) -> None:
         self.terminal.line(f"{printable(result.name)}... {verdict(result.status, self.terminal.style)}")

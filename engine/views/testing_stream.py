@@ -51,7 +51,7 @@ class TestStream(TestView):
 
     def left_behind(self, file: str, run: str, leftover: Leftover) -> None:
         body = {"failed_resources": [{"instance": str(each)} for each in leftover.addresses], "state": leftover.path}
-        self._send("test_cleanup", f"{file}/{run} was not cleaned up.", body, file, run, "error")
+        self._send("test_cleanup", f"{file}/{run} was not cleaned up. {leftover.advice}", body, file, run, "error")
 
     def file_finished(self, result: FileResult) -> None:
         body = {"path": result.name, "progress": "complete", "status": result.status}

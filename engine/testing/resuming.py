@@ -1,0 +1,67 @@
+"""Destroying what earlier commands left behind, as the runs that made it would have."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from engine.testing.file_runner import FileRunner
+from engine.testing.interrupts import Interrupts
+from engine.testing.model import TestFile
+from engine.testing.origin import Origin
+from engine.testing.results import FileResult, Observer
+from engine.testing.states import States, TestState
+from engine.testing.teardown import Slot, release, tear_down
+from language.diagnostics import Diagnostic, EngineError, error
+
+
+def clean_up(
+    states: States,
+    files: Mapping[str, TestFile],
+    only: Sequence[str],
+    runner_for: Callable[[TestFile], FileRunner],
+    observer: Observer,
+    interrupts: Interrupts,
+) -> Iterator[FileResult]:
+    """With `only`, other files' states stay."""
+    by_file: dict[str, list[tuple[Origin, TestState]]] = {}
+    for state in states.abandoned():
+        try:
+            origin = state.recorded()
+        except EngineError as failure:
+            result = FileResult(state.path, diagnostics=list(failure.diagnostics))
+            result.diagnostics.append(Diagnostic("Unknown test", f"Mend its record. {state.last_resort}"))
+            release(state, "", result, observer)
+            observer.file_finished(result)
+            yield result
+            continue
+        if not only or origin.file in files:
+            by_file.setdefault(origin.file, []).append((origin, state))
+        else:
+            state.release()
+    for name, found in sorted(by_file.items()):
+        observer.file_progress(name, "teardown")
+        result, slots = FileResult(name), []
+        try:
+            for origin, state in sorted(found, key=lambda each: each[0].applied):
+                slots.append(_slot(origin, state, files.get(name), runner_for))
+        except EngineError as failure:
+            # One state may need another, so none goes unless all can be tried.
+            result.diagnostics += failure.diagnostics
+            for origin, state in found:
+                release(state, origin.runs[-1], result, observer)
+        else:
+            tear_down(slots, result, observer, interrupts)
+        observer.file_finished(result)
+        yield result
+
+
+def _slot(
+    origin: Origin, state: TestState, file: TestFile | None, runner_for: Callable[[TestFile], FileRunner]
+) -> Slot:
+    runs = [file.runs[name] for name in origin.runs if name in file.runs] if file else []
+    if not file or not runs:
+        detail = f'{origin.file} no longer has the run "{origin.runs[-1]}". Put it back. {state.last_resort}'
+        raise error("The run that made these objects is gone", detail)
+    runner = runner_for(file)
+    runner.scope.outputs = origin.run_outputs()
+    return Slot(state, {run.name: runner.trial(run, state, None) for run in runs}, origin.used)
