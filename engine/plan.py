@@ -142,6 +142,8 @@ class Plan(Struct, eq=False, dict=True):
     # What refresh found changed ("update") or gone ("delete").
     drift: list[Change] = field(default_factory=list)
     outputs: list[OutputChange] = field(default_factory=list)
+    # By address: the known outputs of child modules in which something else is unknown. The apply keeps these.
+    module_outputs: dict[str, Value] = field(default_factory=dict)
     deferred: list[Deferral] = field(default_factory=list)
     checks: list[CheckResult] = field(default_factory=list)
     # The schema of every type in the configuration or the state, by `schema_key`.
@@ -163,12 +165,21 @@ class Plan(Struct, eq=False, dict=True):
 
     @property
     def has_changes(self) -> bool:
-        """Whether applying it would do anything: `-detailed-exitcode`'s 2."""
+        """Whether applying it would do anything."""
         if self.options.mode == "refresh-only" and self.drift:
             return True
         return any(
             change.action != "no-op" or change.importing or change.previous_address for change in self.changes
         ) or any(output.action != "no-op" for output in self.outputs)
+
+    @property
+    def is_applyable(self) -> bool:
+        """Whether programs are told that there are changes. In a refresh-only plan, a move alone is none."""
+        if self.options.mode == "refresh-only":
+            return any(each.action != "no-op" for each in self.drift) or any(
+                output.action != "no-op" for output in self.outputs
+            )
+        return self.has_changes
 
 
 class Outcome(Struct):

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Collection, Mapping
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from engine.plan import (
     Action,
@@ -81,6 +81,7 @@ class Contents(Struct):
     outputs: list[tuple[str, OutputAction, bytes, bytes, bool, bool]]
     deferred: list[tuple[Target, DeferralReason, str, tuple[str, int, int] | None]]
     checks: list[CheckResult]
+    module_outputs: dict[str, bytes] = field(default_factory=dict)
 
 
 def encode(plan: Plan, sandbox: bool, workspace: str, selections: dict[str, str]) -> bytes:
@@ -112,6 +113,7 @@ def encode(plan: Plan, sandbox: bool, workspace: str, selections: dict[str, str]
             for span in [each.span]
         ],
         plan.checks,
+        {address: _pack(value) for address, value in plan.module_outputs.items()},
     )
     return b"%s%d\n%s" % (MAGIC, VERSION, zlib.compress(msgspec.msgpack.encode(contents), 1))
 
@@ -161,6 +163,7 @@ def decode(contents: Contents, run: Run, stored: Snapshot, prior: Snapshot) -> P
         for target, reason, explanation, place in contents.deferred
     ]
     plan.checks = contents.checks
+    plan.module_outputs = {address: _unpack(data) for address, data in contents.module_outputs.items()}
     return plan
 
 

@@ -45,6 +45,7 @@ class Executor(StateWalk):
         self.plan = plan
         self.journal = journal
         self.outcome = Outcome()
+        self.planned_outputs = plan.module_outputs
         self.scheduler.commit = journal.commit
         self.scheduler.on_stop = self._stop
         self._changes = {change.address: change for change in plan.changes}

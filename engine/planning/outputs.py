@@ -1,4 +1,4 @@
-"""The changes to the root module's outputs."""
+"""The outputs that a plan comes to."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from engine.plan import OutputAction, OutputChange
 from engine.planning.planner import Planner
 from language.values.marks import strip
-from language.values.model import NULL, Null, is_known, same
+from language.values.model import EPHEMERAL, HOLDS_UNKNOWN, NULL, Null, Value, is_known, same, traits
 from language.values.unknowns import unknown_as_null
 from state.snapshot import Snapshot, StoredOutput
 
@@ -46,6 +46,17 @@ def plan_outputs(planner: Planner, stored: Mapping[str, StoredOutput]) -> list[O
                 OutputChange(name, action, old.value if old else NULL, value, before_sensitive, output.sensitive)
             )
     return sorted(changes, key=lambda each: each.name)
+
+
+def known_module_outputs(planner: Planner) -> dict[str, Value]:
+    """Once the unknowns are known, such an output may come out otherwise: a null takes a variable's default."""
+    return {
+        frame.address_of(node): strip(value)
+        for frame in planner.frames.values()
+        if frame.address and not all(map(is_known, frame.values.values()))
+        for node, value in frame.values.items()
+        if node.kind == "output" and not traits(value) & (HOLDS_UNKNOWN | EPHEMERAL) and not frame.tasks[node].deferred
+    }
 
 
 def store_unknown_as_null(state: Snapshot, changes: Iterable[OutputChange]) -> None:

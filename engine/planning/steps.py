@@ -16,7 +16,7 @@ from engine.planning.destroy_scope import destroy_scope
 from engine.planning.guards import check_protection, postpone_deletes
 from engine.planning.leftovers import queue_leftovers
 from engine.planning.moves import Moves
-from engine.planning.outputs import plan_outputs
+from engine.planning.outputs import known_module_outputs, plan_outputs
 from engine.planning.planner import Planner
 from engine.planning.schemas import schemas_of
 from engine.stored import with_configured_hosts
@@ -72,6 +72,7 @@ def make_plan(run: Run, options: PlanOptions, stored: Snapshot, settled: Mapping
     plan.changes = sorted(planner.changes.values(), key=_by_address)
     plan.drift = sorted([*planner.drift, *_moves_alone(planner)], key=_by_address)
     plan.outputs = plan_outputs(planner, stored.outputs)
+    plan.module_outputs = known_module_outputs(planner) if options.mode == "normal" else {}
     plan.deferred = sorted(_deferrals(planner, doomed), key=lambda each: str(each.address))
     complete = selection.is_whole and not planner.deferrals
     plan.checks = planner.checks.results(graph.nodes, lambda _: complete)

@@ -13,9 +13,8 @@ from engine.plan import Plan, PlanOptions
 from engine.project import Project
 from engine.testing.substitutes import Substitutes
 from engine.walk.frame import Frame
-from engine.walk.from_state import ConsoleWalk
+from engine.walk.from_state import ConsoleWalk, StateWalk
 from engine.walk.run import Run
-from engine.walk.walk import Walk
 from language.addresses import Target
 from language.stamps import utc_time
 from language.values.model import Value, is_known
@@ -61,7 +60,7 @@ class Trial(Project):
         for plan in self.rounds(PlanOptions(mode="destroy", allow_destroy=everything)):
             self.apply(plan)
 
-    def applied_frame(self, applied: Walk) -> Frame:
+    def applied_frame(self, applied: StateWalk) -> Frame:
         """The root module as the state now has it. What a failure or targeting left out is unknown."""
         state = self.state()
         run = self._run(self.configuration, state, self.values)
@@ -69,6 +68,7 @@ class Trial(Project):
             run, {node for node in run.graph.nodes if node.kind != "check"}, state, utc_time(), applying=True
         )
         walk.checks.failures = dict.fromkeys(("precondition", "postcondition", "validation"), "skip")
+        walk.planned_outputs = applied.planned_outputs
         root = walk.start()
         walk.scheduler.run()
         # Evaluating again may give another timestamp or UUID than the objects were given.

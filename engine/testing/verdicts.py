@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import cast
 
 from engine.events import Event, Warned
 from engine.explain.secrets import Secrets
@@ -13,6 +14,7 @@ from engine.testing.results import RunResult
 from engine.testing.trial import Trial
 from engine.walk.connected import ConnectedWalk
 from engine.walk.frame import Frame
+from engine.walk.from_state import StateWalk
 from engine.walk.scheduler import Task
 from language.diagnostics import Diagnostic, EngineError, warning
 from language.values.model import Object
@@ -61,7 +63,7 @@ class Judge:
         result.diagnostics += missing
         result.status = "fail" if missing else "pass"
 
-        frame = trial.applied_frame(walk) if run.applies else _planned_frame(walk)
+        frame = trial.applied_frame(cast(StateWalk, walk)) if run.applies else _planned_frame(walk)
         if run.applies:
             result.state = trial.state()
         outputs = outputs_of(frame, result.state.outputs if result.state else {})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import partial
 
 from msgspec.structs import replace
@@ -17,7 +17,8 @@ from engine.walk.run import Run
 from engine.walk.scheduler import Steps, Task
 from language.addresses import InstanceAddress
 from language.stamps import utc_time
-from language.values.model import UNKNOWN, Unknown, Value
+from language.values.marks import mark, strip
+from language.values.model import MARKS, UNKNOWN, Unknown, Value, same, traits
 from state.snapshot import Snapshot
 
 
@@ -29,6 +30,14 @@ class StateWalk(ConnectedWalk):
         self.state = state
         # Whether instances that neither exist nor are planned are left out of a resource's value, or are unknown.
         self.omits_absent = False
+        # By address: the outputs of child modules that must stay as a plan had them.
+        self.planned_outputs: Mapping[str, Value] = {}
+
+    def visit_output(self, frame: Frame, node: Node, task: Task) -> None:
+        super().visit_output(frame, node, task)
+        value, planned = frame.values[node], self.planned_outputs.get(frame.address_of(node))
+        if planned is not None and not same(strip(value), planned):
+            frame.values[node] = mark(planned, traits(value) & MARKS)
 
     def assemble(self, frame: Frame, node: ResourceNode) -> None:
         instances = frame.instances.get(node)

@@ -193,3 +193,31 @@ def test_a_provisioner_that_is_given_a_secret_shows_nothing(folder):
     done = folder.run("apply", "-auto-approve", "-var=t=terces-pot", status=1)
     assert "status 3" in done.stderr
     assert "top-secret" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_module_output_that_the_plan_knew_keeps_its_value(folder, saved):
+    """An unknown string is no list. When it turns out null, the default makes it one."""
+    folder.write(
+        """
+        variable "input" {
+          type     = any
+          nullable = false
+          default  = []
+        }
+        output "given" { value = var.input != [] }
+        """,
+        "child/main.tf",
+    ).write("""
+        resource "terraform_data" "a" {}
+        module "child" {
+          source = "./child"
+          input  = terraform_data.a.id == "" ? "text" : null
+        }
+        resource "terraform_data" "b" { input = [module.child.given, terraform_data.a.id] }
+        output "given" { value = terraform_data.b.output[0] }
+    """)
+    if saved:
+        folder.run("plan", "-out=saved")
+    folder.run("apply", "saved" if saved else "-auto-approve")
+    assert folder.json("output", "-json", "given") is True
