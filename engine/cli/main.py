@@ -24,7 +24,16 @@ def run() -> None:
         setattr(sys, name, stream)
     # Being told to end, as at a question, releases locks just as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _import_msgspec_alone()
     from engine.cli.dispatch import main
 
     # Freeing a large plan piece by piece takes longer than printing it. Every write is flushed as it is made.
     os._exit(main(sys.argv[1:]))
+
+
+def _import_msgspec_alone() -> None:
+    """It takes typing_extensions if it can, which we don't need, and which costs a tenth of a small run."""
+    sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+    import msgspec  # noqa: F401
+
+    del sys.modules["typing_extensions"]
