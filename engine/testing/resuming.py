@@ -26,27 +26,29 @@ def clean_up(
     by_file: dict[str, list[tuple[Origin, TestState]]] = {}
     for state in states.abandoned():
         try:
-            origin = state.recorded()
+            origin, is_empty = state.recorded(), not state.tracks_something()
         except EngineError as failure:
             result = FileResult(state.path, diagnostics=list(failure.diagnostics))
-            result.diagnostics.append(Diagnostic("Unknown test", f"Mend its record. {state.last_resort}"))
+            result.diagnostics.append(Diagnostic("Nothing was destroyed", f"Mend the file. {state.last_resort}"))
             release(state, "", result, observer)
             observer.file_finished(result)
             yield result
             continue
-        if not only or origin.file in files:
+        if (not only or origin.file in files) and not is_empty:
             by_file.setdefault(origin.file, []).append((origin, state))
         else:
             state.release()
     for name, found in sorted(by_file.items()):
         observer.file_progress(name, "teardown")
         result, slots = FileResult(name), []
-        try:
-            for origin, state in sorted(found, key=lambda each: each[0].applied):
+        for origin, state in sorted(found, key=lambda each: each[0].applied):
+            try:
                 slots.append(_slot(origin, state, files.get(name), runner_for))
-        except EngineError as failure:
+            except EngineError as failure:
+                # In the order in which they should be destroyed.
+                result.diagnostics[:0] = failure.diagnostics
+        if result.diagnostics:
             # One state may need another, so none goes unless all can be tried.
-            result.diagnostics += failure.diagnostics
             for origin, state in found:
                 release(state, origin.runs[-1], result, observer)
         else:

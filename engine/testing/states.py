@@ -59,6 +59,10 @@ class TestState:
         data = self._cipher.unseal(files.read(self._origin_path) or b"", self._origin_path)
         return origin.decode(data, self._origin_path)
 
+    def tracks_something(self) -> bool:
+        state = self.store.read()
+        return bool(state.objects or state.pending)
+
     def release(self) -> Leftover | None:
         """Delete it, unless it tracks something real. Then it keeps only that, so that a destroy can take it."""
         lock, self._lock = self._lock, None
