@@ -5,6 +5,8 @@ from __future__ import annotations
 from engine.cli import flags
 from engine.cli.command import Command, Flag, Invocation
 from engine.cli.session import open_project
+from engine.config.report import Report
+from engine.testing.discovery import DEFAULT_TEST_FOLDER, test_file_names
 from language.diagnostics import Diagnostic, EngineError
 
 
@@ -19,6 +21,13 @@ def run(invocation: Invocation) -> int:
 
 def _validate(invocation: Invocation) -> None:
     with open_project(invocation) as project:
+        test_folder = invocation.text("test-directory", DEFAULT_TEST_FOLDER)
+        if not invocation.switch("no-tests") and (names := test_file_names(project.folder, test_folder)):
+            from engine.testing.reading import read_test_files
+
+            report = Report()
+            read_test_files(project.folder, test_folder, names, report)
+            invocation.terminal.report(report.warnings)
         project.validate()
 
 
@@ -51,7 +60,8 @@ COMMAND = Command(
     example="engine validate -json",
     flags=(
         flags.JSON,
-        Flag("no-tests", 'Accepted for Terraform\'s sake: test files are only read by "test".'),
+        Flag("no-tests", "Don't read the test files."),
+        flags.TEST_DIRECTORY,
         *flags.VARIABLES,
     ),
 )

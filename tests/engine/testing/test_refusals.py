@@ -61,3 +61,11 @@ def test_a_fault_is_named_with_its_line(folder, text, line, words):
 @pytest.mark.parametrize("place", ["..", "/tests"])
 def test_the_test_directory_is_inside_the_module(folder, place):
     assert "Invalid test directory" in folder.run("test", f"-test-directory={place}", status=1).stderr
+
+
+def test_validate_reads_the_test_files(folder):
+    folder.write('variable "a" {}').write(in_run("comand = plan"), "tests/a.tftest.hcl")
+    assert "tests/a.tftest.hcl line 2" in folder.run("validate", status=1).stderr
+    assert folder.json("validate", "-json", status=1)["error_count"] == 1
+    folder.run("validate", "-no-tests")
+    folder.run("validate", "-test-directory=other")
