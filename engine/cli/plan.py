@@ -19,7 +19,7 @@ def run(invocation: Invocation) -> int:
         if out:
             project.save_plan(plan, out)
         view.plan(plan)
-    pending = plan.has_changes or bool(plan.deferred)
+    pending = plan.is_applyable or bool(plan.deferred)
     if any(change.importing and change.importing.generated_config for change in plan.changes):
         view.note(f"Wrote the configuration of imported objects to {options.generate_config_out}. Review it first.")
     if out and pending and not invocation.terminal.in_automation:

@@ -36,6 +36,12 @@ def body_calls(body: Body) -> list[Call]:
     return [call for expression, _ in _expressions(body, _NONE) for call in calls(expression)]
 
 
+def only_member(body: Body, name: str) -> Body:
+    """The part of a body that sets one attribute or type of block."""
+    attributes = {name: body.attributes[name]} if name in body.attributes else {}
+    return Body(body.span, attributes, tuple([each for each in body.blocks if _member_name(each) == name]))
+
+
 def iterator_name(dynamic: Block) -> str | None:
     """None if the block's `iterator` is not a single name, with or without quotes."""
     written = dynamic.body.attributes.get("iterator")
@@ -109,7 +115,7 @@ def span_of_path(body: Body, path: Path) -> Span | None:
         if not blocks:
             return _span_of_item(attribute.expression, rest) or attribute.span
     else:
-        blocks = [each for each in body.blocks if name == (each.labels[0] if _is_dynamic(each) else each.type)]
+        blocks = [each for each in body.blocks if _member_name(each) == name]
     # Like the references, blame the enclosing block for a fault in the list of blocks itself.
     if not blocks or not rest:
         return None
@@ -140,3 +146,7 @@ def _span_of_item(expression: Expression, path: Path) -> Span | None:
 
 def _is_dynamic(block: Block) -> bool:
     return block.type == "dynamic" and bool(block.labels)
+
+
+def _member_name(block: Block) -> str:
+    return block.labels[0] if _is_dynamic(block) else block.type

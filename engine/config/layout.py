@@ -80,12 +80,17 @@ def collect(nested: Nested, values: list[Value], labels: list[str]) -> Value:
     return values[0] if values else no_blocks(nested)
 
 
+def block_labels(block: Block) -> dict[str, int]:
+    """How many labels each type of nested block takes."""
+    counts = {name: int(nested.nesting == "map") for name, nested in block.blocks.items()}
+    return counts if "dynamic" in block.attributes else {**counts, "dynamic": 1}
+
+
 @cache
 def _facts(block: Block) -> tuple[dict[str, Value], list[str], dict[str, int]]:
     """A block's value when nothing is written, its required arguments, and the label counts of its block types."""
     absent = empty_object(block).items
-    label_counts = {name: int(nested.nesting == "map") for name, nested in block.blocks.items()}
-    return absent, [name for name, each in block.attributes.items() if each.required], {**label_counts, "dynamic": 1}
+    return absent, [name for name, each in block.attributes.items() if each.required], block_labels(block)
 
 
 def _accepted_type(attribute: Attribute) -> Type:
@@ -117,8 +122,6 @@ class _Matcher:
     def match(self, body: Body) -> Layout:
         block, errors = self.block, self.report.errors
         absent, required, label_counts = _facts(block)
-        if "dynamic" in block.attributes:
-            label_counts = {name: count for name, count in label_counts.items() if name != "dynamic"}
         body = self.report.attempt(shaped, body, label_counts) or Body(body.span, {}, ())
         arguments = []
         for name, written in body.attributes.items():

@@ -7,7 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from engine.config.bodies import body_calls, body_traversals
+from engine.config.content import shaped
 from engine.config.decode import decode
+from engine.config.layout import block_labels
 from engine.config.model import Module, ModuleCall, Output, ProviderName, Repetition, ResourceBlock, Variable
 from engine.config.versions import parse_constraints
 from engine.plan import Plan
@@ -55,7 +57,7 @@ class _Writer:
         for name in {*module.providers, *((used | implied) - inherited.keys())}:
             requirement = module.requirements[name.name]
             block = module.providers.get(name)
-            keys[name] = f"{path_text(path)}:{name}" if path else str(name)
+            keys[name] = _provider_key(path, name)
             self.providers[keys[name]] = without_empty(
                 name=name.name,
                 full_name=str(requirement.source),
@@ -64,6 +66,13 @@ class _Writer:
                 module_address=path_text(path),
                 expressions=block and _body(block.body, None),
             )
+        # Terraform also lists a provider under its type, where the module calls it something else.
+        for source in (each.source for each in module.requirements.values()):
+            if (name := ProviderName(source.type)) not in keys and name not in inherited:
+                keys[name] = _provider_key(path, name)
+                self.providers[keys[name]] = without_empty(
+                    name=source.type, full_name=str(source), module_address=path_text(path)
+                )
         return keys
 
     def _call(self, path: ModulePath, call: ModuleCall, keys: dict[ProviderName, str]) -> dict[str, Any]:
@@ -95,6 +104,10 @@ class _Writer:
         }
 
 
+def _provider_key(path: ModulePath, name: ProviderName) -> str:
+    return f"{path_text(path)}:{name}" if path else str(name)
+
+
 def _output(output: Output) -> dict[str, Any]:
     return {"expression": _expression(output.expression)} | without_empty(
         sensitive=output.sensitive,
@@ -120,6 +133,8 @@ def _repetition(repetition: Repetition | None) -> dict[str, Any]:
 
 def _body(body: Body, block: Block | None) -> dict[str, Any]:
     """Dynamic blocks are left out, as they are in Terraform's."""
+    if block:
+        body = shaped(body, block_labels(block))
     document: dict[str, Any] = {name: _expression(each.expression) for name, each in body.attributes.items()}
     for child in body.blocks:
         if child.type == "dynamic":

@@ -37,7 +37,7 @@ def plan_document(plan: Plan) -> dict[str, Any]:
             checks=planned_checks(plan.checks),
         ),
         "timestamp": plan.timestamp,
-        "applyable": plan.has_changes,
+        "applyable": plan.is_applyable,
         "complete": not (plan.deferred or plan.options.targets or plan.options.excludes),
         "errored": False,
     }

@@ -64,6 +64,8 @@ def shown_drift(plan: Plan) -> list[Change]:
     """A refresh-only plan shows all drift. Any other shows only the attributes that its changes derive from."""
     if plan.options.mode == "refresh-only" or not plan.drift:
         return plan.drift
+    if not plan.has_changes:
+        return []
     relevant: dict[InstanceAddress, set[Value | None]] = {}
     for address, path in plan.relevant_attributes:
         relevant.setdefault(address, set()).add(path[0] if path else None)
