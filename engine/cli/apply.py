@@ -29,7 +29,7 @@ def _apply_saved(invocation: Invocation, view: RunView, asked: PlanOptions) -> N
         view.saved_plan(plan)
         applier = Applier(project, view)
         applier.apply(plan)
-        applier.finish(asked.mode == "destroy")
+        applier.finish()
     if plan.deferred:
         remaining = "".join([f"  {each.address}: {each.explanation}\n" for each in plan.deferred])
         detail = f"The saved plan deferred:\n{remaining}\nPlan and apply again to make the rest."

@@ -64,7 +64,7 @@ def apply_in_rounds(invocation: Invocation, view: RunView, options: PlanOptions)
             if plan.has_changes and approved:
                 view.note("")
             applier.apply(plan)
-        applier.finish(options.mode == "destroy")
+        applier.finish(invocation.name == "destroy")
     return 0
 
 
