@@ -74,6 +74,8 @@ _KNOWN_KEYS = {*_Head.__struct_fields__, "terraform_version", "resources", extra
 
 def decode(data: bytes, name: str = "The state") -> Snapshot:
     try:
+        # Objects are kept as bytes, so nothing else would look. `state pull > FILE` in PowerShell writes UTF-16.
+        data.decode()
         # Without indentation, an object's text is the same whichever tool wrote it.
         document = json.decode(json.format(data.removeprefix(b"\xef\xbb\xbf"), indent=-1), type=dict[str, Raw])
         _check_kind(document, name)
@@ -89,6 +91,9 @@ def decode(data: bytes, name: str = "The state") -> Snapshot:
             extras.restore(bytes(document[extras.KEY]), snapshot, name)
     except StateError:
         raise
+    except UnicodeDecodeError as problem:
+        detail = f"{name} is not a valid state file: it is not UTF-8, from byte {problem.start}."
+        raise Damaged("Unreadable state", detail) from None
     except (DecodeError, ValueError, RecursionError, EngineError) as problem:
         raise Damaged("Unreadable state", f"{name} is not a valid state file: {problem}.") from None
     return snapshot

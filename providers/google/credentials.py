@@ -88,6 +88,9 @@ def _own_credentials(settings: Data, scopes: list[str], request: Request) -> Any
     try:
         return google.auth.default(scopes, request)[0]
     except DefaultCredentialsError as cause:
+        if isinstance(cause.__cause__, UnicodeDecodeError | json.JSONDecodeError):
+            detail = f"{cause.args[0]} It must be UTF-8, with no byte-order mark."
+            raise error("Invalid Google credentials", detail) from None
         how = (
             'set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN, or run "gcloud auth application-default login" '
             f"({str(cause.args[0]).partition('. ')[0].rstrip('.')})"

@@ -116,7 +116,7 @@ class Refused(BackendError):
 
 @contextmanager
 def translated(place: str) -> Iterator[None]:
-    from botocore.exceptions import BotoCoreError, ClientError
+    from botocore.exceptions import BotoCoreError, ClientError, ConfigParseError
 
     try:
         yield
@@ -125,6 +125,8 @@ def translated(place: str) -> Iterator[None]:
         code = str(facts.get("Code", ""))
         reason = f"{problem.operation_name} was refused with {code}: {facts.get('Message', '')}"
         raise (Denied(place, reason) if code in ("AccessDenied", "403") else Refused(place, reason, code)) from None
+    except ConfigParseError as problem:
+        raise BackendError(place, f"{problem}. It must be INI in UTF-8, with no byte-order mark") from None
     except (BotoCoreError, ValueError, OSError) as problem:
         raise BackendError(place, problem) from None
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 from base64 import b64encode
+from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
+from json import JSONDecodeError
 from posixpath import normpath
 from threading import Lock
 from typing import Any, ClassVar
@@ -163,7 +165,7 @@ class _GcsBucket(Bucket):
 
 def _path_or_contents(text: str, folder: str) -> bytes:
     path = os.path.join(folder, os.path.expanduser(text))
-    return (files.read(path) or b"") if os.path.isfile(path) else text.encode()
+    return (files.read(path) or b"").removeprefix(BOM_UTF8) if os.path.isfile(path) else text.encode()
 
 
 def _key_headers(key: str | None, folder: str) -> dict[str, str]:
@@ -200,10 +202,14 @@ class _Authorization:
                 if not self._credentials.valid:
                     self._credentials.refresh(Request())
                 return str(self._credentials.token)
-        except DecodeError:
-            raise BackendError(self._place, '"credentials" is neither a file nor JSON') from None
+        except (DecodeError, UnicodeDecodeError):
+            raise BackendError(self._place, '"credentials" is neither JSON nor a file of JSON in UTF-8') from None
         except (GoogleAuthError, ValueError) as problem:
-            raise BackendError(self._place, f"there are no usable Google credentials: {problem}") from None
+            # The other arguments hold its cause, which may quote the whole key.
+            reason = str(problem.args[0]).rstrip(".")
+            if isinstance(problem.__cause__, UnicodeDecodeError | JSONDecodeError):
+                reason += ". It must be UTF-8, with no byte-order mark"
+            raise BackendError(self._place, f"there are no usable Google credentials: {reason}") from None
 
     def _find_credentials(self) -> Any:
         import google.auth
