@@ -38,7 +38,10 @@ from state.snapshot import Snapshot
 
 MAGIC = b"engine plan "
 VERSION = 1
-_PRECIOUS = (".tf", ".tofu", ".tf.json", ".tofu.json", ".tfvars", ".tfvars.json", ".tfstate", ".tfstate.backup")
+_PRECIOUS = (
+    *(".tf", ".tofu", ".tf.json", ".tofu.json", ".tfvars", ".tfvars.json", ".hcl"),
+    *(".tfstate", ".tfstate.backup", ".tfstate.journal"),
+)
 
 
 class _Change(Struct, array_like=True, gc=False):
@@ -120,8 +123,9 @@ def encode(plan: Plan, sandbox: bool, workspace: str, selections: dict[str, str]
 
 def check_destination(path: str, state_place: str) -> None:
     """`-out main.tf` is an easy slip, and there may be no other copy."""
-    is_precious = path.endswith(_PRECIOUS) and os.path.isfile(path) and not (files.read(path) or b"").startswith(MAGIC)
-    if is_precious or os.path.realpath(path) == os.path.realpath(state_place):
+    target = os.path.realpath(path)
+    is_precious = any(name.endswith(_PRECIOUS) for name in (path, target)) and os.path.isfile(target)
+    if target == os.path.realpath(state_place) or (is_precious and not (files.read(path) or b"").startswith(MAGIC)):
         raise error("The plan was not saved", f"It would overwrite the configuration or state in {path}.")
 
 

@@ -86,6 +86,9 @@ class Storage(ABC):
     @abstractmethod
     def force_unlock(self, lock_id: str) -> None: ...
 
+    def check_writable(self) -> None:  # noqa: B027
+        """Raises if it is plain beforehand that what is written would be lost."""
+
     def confirm_lock(self) -> None:  # noqa: B027
         """Raises `Superseded` if the lock that was taken has been lost."""
 

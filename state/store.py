@@ -237,6 +237,7 @@ class Store:
 
     def _settle(self) -> None:
         """Fold what an interrupted run left, so that the stored state is all there is."""
+        self.storage.check_writable()
         recovered = self._recovered or self._load()
         if self._data is None:
             # A state that starts afresh goes on counting, so that a serial names one snapshot of its history.

@@ -10,7 +10,7 @@ from language.diagnostics import EngineError, Span, error
 from language.evaluator import evaluate
 from language.values.constraints import Constraint
 from language.values.marks import mark, unmark
-from language.values.model import EPHEMERAL, SENSITIVE, UNKNOWN, Null, Object, Value, traits
+from language.values.model import EPHEMERAL, SENSITIVE, UNKNOWN, Null, Object, Value, check_depth, traits
 
 
 def variable_value(variable: Variable, given: Value | None, span: Span) -> Value:
@@ -29,6 +29,11 @@ def variable_value(variable: Variable, given: Value | None, span: Span) -> Value
 def output_value(output: Output, frame: Frame) -> Value:
     value = evaluate(output.expression, frame)
     subject = f"output {output.name}"
+    if not frame.address:
+        try:
+            check_depth(value)
+        except EngineError as failure:
+            raise failure.at(output.expression.span) from None
     if output.constraint:
         value = _converted(output.constraint, value, output.sensitive, subject, output.expression.span)
     if traits(value) & EPHEMERAL and not output.ephemeral:

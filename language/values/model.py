@@ -12,7 +12,19 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from language.values.numbers import Real
-from language.values.types import BOOL, DYNAMIC, NUMBER, STRING, Type, list_of, map_of, object_of, set_of, tuple_of
+from language.values.types import (
+    BOOL,
+    DYNAMIC,
+    NUMBER,
+    STRING,
+    Type,
+    list_of,
+    map_of,
+    object_of,
+    set_of,
+    too_deep,
+    tuple_of,
+)
 
 SENSITIVE = 1
 EPHEMERAL = 2
@@ -224,6 +236,14 @@ _WITHOUT_TRAITS = frozenset((*_PRIMITIVE_TYPES, Null))
 
 def type_of(value: Value) -> Type:
     return _PRIMITIVE_TYPES.get(type(value)) or value.type  # type: ignore[union-attr]
+
+
+def check_depth(value: Value) -> None:
+    """Refuse now what could not be stored later. A type that is too deep can't be made."""
+    try:
+        type_of(value)
+    except RecursionError:
+        raise too_deep() from None
 
 
 def same(first: Value, second: Value) -> bool:

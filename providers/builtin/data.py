@@ -5,7 +5,7 @@ from __future__ import annotations
 from language.diagnostics import error
 from language.stamps import new_uuid
 from language.values import json_codec
-from language.values.model import NOT_NULL, NULL, Keyed, Null, Object, Unknown, Value, same, type_of
+from language.values.model import NOT_NULL, NULL, Keyed, Null, Object, Unknown, Value, check_depth, same, type_of
 from language.values.types import DYNAMIC, STRING, map_of, object_of
 from providers.contract import Planned, Remote
 from providers.schema import Attribute, Block, Schema
@@ -33,6 +33,7 @@ def validate(config: Value) -> None:
 def plan(prior: Value, proposed: Value) -> Planned:
     if not isinstance(proposed, Object):
         return Planned(Remote(proposed))
+    check_depth(proposed)
     given = proposed.items["input"]
     if isinstance(prior, Object) and same(prior.items["triggers_replace"], proposed.items["triggers_replace"]):
         if same(prior.items["input"], given):

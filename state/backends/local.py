@@ -102,7 +102,13 @@ class LocalStorage(Storage):
     def reads_elsewhere(self) -> bool:
         return os.path.realpath(self._source) != self._path
 
+    def check_writable(self) -> None:
+        if files.is_special(self.place):
+            detail = f"{self.place} is a device or a pipe, which can't keep a state. To only read it, add -lock=false."
+            raise StateError("The state is not a file", detail)
+
     def read(self) -> bytes | None:
+        _check_link(self._source)
         data = self._contents(self._source)
         self._seen = {crc32(data or b"")}
         return data
@@ -179,12 +185,8 @@ class LocalStorage(Storage):
         self._seen = {0}
 
     def lock(self, info: LockInfo, warn: Warn) -> None:
-        if files.is_special(self.place):
-            detail = f"{self.place} is a device or a pipe. To read a state from it, add -lock=false."
-            raise StateError("The state is not a file", detail)
-        # Starting afresh because a share isn't mounted would make everything again.
-        if os.path.islink(self.place) and not os.path.isdir(os.path.dirname(self._path)):
-            raise StateError("The state is missing", f"{self.place} is a link to {self._path}, whose folder is gone.")
+        self.check_writable()
+        _check_link(self.place)
         with files.reporting("lock", self.place):
             while self._held is None:
                 descriptor = self._open()
@@ -226,6 +228,12 @@ class LocalStorage(Storage):
             "A local state can't be unlocked from outside",
             f"The lock on {self.place} ends with the process that holds it. If it is held, that run is still going.",
         )
+
+
+def _check_link(path: str) -> None:
+    """Starting afresh because a share isn't mounted would make everything again."""
+    if os.path.islink(path) and not os.path.isdir(os.path.dirname(target := os.path.realpath(path))):
+        raise StateError("The state is missing", f"{path} is a link to {target}, whose folder is gone.")
 
 
 def _try_lock(descriptor: int) -> bool:
