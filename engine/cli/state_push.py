@@ -26,5 +26,10 @@ COMMAND = Command(
     example="engine state push errored.tfstate",
     description='The file must have the lineage of the stored state, and a higher serial. "-" is standard input.',
     operands=("PATH",),
-    flags=(Flag("force", "Push it whatever its lineage and serial."), *flags.LOCKING, *flags.VARIABLES),
+    flags=(
+        Flag("force", "Push it whatever its lineage and serial."),
+        *flags.LOCKING,
+        *flags.VARIABLES,
+        flags.IGNORE_REMOTE_VERSION,
+    ),
 )

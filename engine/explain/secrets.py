@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from engine.config.model import Configuration
 from engine.plan import Change, Plan, Schemas, schema_key
 from language.diagnostics import Diagnostic, Source, Span
+from language.values.display import display
 from language.values.marks import map_items, mark, strip, unmark
 from language.values.model import (
     SENSITIVE,
@@ -23,6 +24,7 @@ from language.values.model import (
     items_of,
     traits,
 )
+from language.values.numbers import Real
 from language.values.strings import go_quoted, quote
 from providers.schema import Block
 from state.snapshot import Snapshot
@@ -38,18 +40,20 @@ class Secrets:
     def __init__(self) -> None:
         # By their first characters and then their length, so that a search is linear however many there are.
         self._texts: dict[str, dict[int, set[str]]] = {}
+        # Numbers and short strings can't be searched for, but a value that is shown whole can be compared with them.
+        self._small: set[Value] = set()
 
     def __bool__(self) -> bool:
         return bool(self._texts)
 
     def learn(self, value: Value) -> None:
-        """Remember the strings in the sensitive parts of a value."""
-        self._add(text for part in _sensitive_parts(value) for text in _strings(part))
+        """Remember the strings and numbers in the sensitive parts of a value."""
+        self._add(each for part in _sensitive_parts(value) for each in _scalars(part))
 
     def learn_object(self, value: Value, block: Block) -> None:
         """Only what the object was given counts. What its provider made up, the provider marks where it matters."""
         for part in _given_secrets(value, block):
-            self._add(_strings(part))
+            self._add(_scalars(part))
 
     def learn_variables(self, configuration: Configuration, given: Mapping[str, Value]) -> None:
         for name, variable in configuration.root.variables.items():
@@ -72,6 +76,7 @@ class Secrets:
             given = Secrets()
             given.learn_object(value, block)
             self._add(secret for text in _strings(value) for secret in given._within(text))
+            self._small |= given._small
 
     def mask(self, value: Value) -> Value:
         """A value with every string that holds a secret marked."""
@@ -110,11 +115,18 @@ class Secrets:
                 text = text.replace(secret, "\n".join(["*" * len(line) for line in secret.split("\n")]))
             span = Span(Source(span.source.name, text), span.start, span.end)
         summary, detail = self.scrub(diagnostic.summary), self.scrub(diagnostic.detail)
-        values = tuple((name, self.scrub(value)) for name, value in diagnostic.values)
+        small = {quote(each) if isinstance(each, str) else display(each) for each in self._small if diagnostic.values}
+        values = tuple(
+            (name, "secret" if shown in small or self._found(shown) else shown) for name, shown in diagnostic.values
+        )
         return replace(diagnostic, summary=summary, detail=detail, span=span, values=values)
 
-    def _add(self, texts: Iterable[str]) -> None:
-        for text in texts:
+    def _add(self, secrets: Iterable[str | int | Real]) -> None:
+        for text in secrets:
+            if not isinstance(text, str) or 0 < len(text) < _SHORTEST:
+                self._small.add(text)
+            if not isinstance(text, str):
+                continue
             # Messages show a value quoted, and a file's last newline is often dropped.
             for form in {text, text.strip(), quote(text)[1:-1], go_quoted(text)[1:-1]}:
                 if len(form) >= _SHORTEST and not form.isspace():
@@ -152,12 +164,16 @@ def _held(text: str, pieces: Collection[str], length: int) -> set[str]:
     return {piece for index in places if (piece := text[index : index + length]) in pieces}
 
 
-def _strings(value: Value) -> Iterator[str]:
-    """Those outside the marked parts."""
-    if isinstance(value, str):
+def _scalars(value: Value) -> Iterator[str | int | Real]:
+    """The strings and numbers outside the marked parts."""
+    if isinstance(value, str | int | Real) and not isinstance(value, bool):
         yield value
     for item in items_of(value):
-        yield from _strings(item)
+        yield from _scalars(item)
+
+
+def _strings(value: Value) -> Iterator[str]:
+    return (each for each in _scalars(value) if isinstance(each, str))
 
 
 def _is_blank(value: Value) -> bool:
