@@ -16,6 +16,7 @@ from engine.events import Event, Listener, Warned
 from engine.plan import Change, Outcome, Plan, PlanOptions, schema_key
 from language.addresses import InstanceAddress, ProviderAddress, ProviderSource
 from language.diagnostics import Diagnostic, EngineError, error
+from language.syntax.files import check_path
 from language.syntax.limits import make_room_on_stack
 from language.values import json_codec
 from language.values.marks import mark
@@ -61,6 +62,8 @@ class Project:
         if not os.path.isdir(self.folder):
             raise error("No such folder", f"{self.folder} is not a folder.")
         self.data_dir = data_dir_of(self.folder)
+        for path in self.folder, self.data_dir:
+            check_path(path)
         self.sandbox = sandbox
         self.listener = listener
         self._given = {name: json_codec.from_plain(value) for name, value in (variables or {}).items()}

@@ -111,5 +111,10 @@ def suggest(name: str, known: Iterable[str]) -> str:
     return f' Did you mean "{candidates[matches[0]]}"?' if matches else ""
 
 
+def is_utf8(text: str) -> bool:
+    """Whether text from the system, such as a path or an argument, was UTF-8. Python escapes the bytes that weren't."""
+    return text.isascii() or not any("\ud800" <= character <= "\udfff" for character in text)
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

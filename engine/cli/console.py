@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -13,8 +14,9 @@ from engine.cli.session import copied_secrets, open_project
 from engine.explain.secrets import Secrets
 from engine.views.run_text import TextView
 from engine.views.terminal import Terminal
-from language.diagnostics import EngineError, Source
+from language.diagnostics import EngineError
 from language.evaluator import Scope, evaluate
+from language.syntax.files import decode_source
 from language.syntax.nodes import Call
 from language.syntax.parser import parse_expression
 from language.syntax.references import calls
@@ -78,7 +80,7 @@ def _is_unfinished(text: str) -> bool:
 
 
 def _answer(text: str, scope: Scope, secrets: Secrets) -> str:
-    expression = parse_expression(Source("<console-input>", text + "\n"))
+    expression = parse_expression(decode_source(os.fsencode(text + "\n"), "<console-input>"))
     if isinstance(expression, Call) and expression.name == "type" and len(expression.arguments) == 1:
         return _type_text(type_of(evaluate(expression.arguments[0], scope)))
     value = evaluate(expression, scope)

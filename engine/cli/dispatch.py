@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from engine.cli import table
 from engine.cli.command import Invocation
 from engine.views.terminal import Terminal
-from language.diagnostics import Diagnostic, EngineError, error, suggest
+from language.diagnostics import Diagnostic, EngineError, error, is_utf8, suggest
 
 _HELP = ("-h", "-help", "--help")
 _VERSION = ("-v", "-version", "--version")
@@ -60,10 +60,8 @@ def _take_global_options(arguments: Sequence[str]) -> tuple[list[str], bool]:
 
 def _check_encoding(arguments: Sequence[str]) -> None:
     for position, word in enumerate(arguments, 1):
-        try:
-            word.encode()
-        except UnicodeEncodeError:
-            raise error("Invalid arguments", f"Argument {position} is not UTF-8.") from None
+        if not is_utf8(word):
+            raise error("Invalid arguments", f"Argument {position} is not UTF-8.")
 
 
 def _working_folder() -> str:

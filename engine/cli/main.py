@@ -20,7 +20,8 @@ def run() -> None:
     for name, mode, encoding in ("stdin", "r", "utf-8-sig"), ("stdout", "w", "utf-8"), ("stderr", "w", "utf-8"):
         # A stream that was closed gets a stand-in, or else the state file could be given its descriptor.
         stream = cast(TextIOWrapper, getattr(sys, name) or open(os.devnull, mode))  # noqa: SIM115
-        stream.reconfigure(encoding=encoding, errors="replace")
+        # An answer that isn't UTF-8 keeps its bytes, so that it is refused rather than stored altered.
+        stream.reconfigure(encoding=encoding, errors="surrogateescape" if mode == "r" else "replace")
         setattr(sys, name, stream)
     # Being told to end, as at a question, releases locks just as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from language.diagnostics import Source, error
-from language.syntax.files import read_source
+from language.syntax.files import check_path, read_source
 
 _TOFU_TWINS = {".tf": ".tofu", ".tf.json": ".tofu.json"}
 _ENDINGS = (*_TOFU_TWINS, *_TOFU_TWINS.values())
@@ -40,6 +40,7 @@ class Disk:
         return [name if folder == "." else f"{folder}/{name}" for name in found]
 
     def read(self, name: str) -> Source:
+        check_path(name)
         return read_source(os.path.join(self.root, name), name)
 
     def identity(self, folder: str) -> str:

@@ -9,7 +9,7 @@ from engine.config.content import as_value, reason
 from engine.config.model import Module, Variable
 from engine.config.report import Report
 from engine.config.static import constant, missing_value
-from language.diagnostics import Diagnostic, EngineError, Source, error, suggest, warning
+from language.diagnostics import Diagnostic, EngineError, Source, error, is_utf8, suggest, warning
 from language.syntax.files import parse_body, read_source
 from language.syntax.nodes import Attribute
 from language.syntax.parser import parse_expression, repeated_argument
@@ -111,10 +111,8 @@ def _parsed(variable: Variable, written: str | Attribute) -> Value:
 
 
 def _from_text(variable: Variable, text: str) -> Value:
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        raise error(f'Invalid value for variable "{variable.name}"', "It is not UTF-8 text.", variable.span) from None
+    if not is_utf8(text):
+        raise error(f'Invalid value for variable "{variable.name}"', "It is not UTF-8 text.", variable.span)
     if not variable.has_type or variable.constraint.type in (STRING, NUMBER, BOOL):
         return normalized(text)
     return constant(parse_expression(Source(f"<value for var.{variable.name}>", text)))

@@ -11,6 +11,7 @@ from msgspec import Struct, field
 from engine.config.model import Configuration
 from engine.config.versions import Constraints, parse_constraints
 from language.addresses import BUILTIN_PROVIDER, Mode, ProviderSource
+from language.diagnostics import error, suggest
 from language.registries import canonical, short_name
 from providers.driver.registry import create_driver, driver_names, has_driver
 from state.snapshot import Snapshot
@@ -87,6 +88,11 @@ def publisher_hint(source: ProviderSource) -> str:
 
 def _is_handed_over(source: ProviderSource) -> bool:
     names = os.environ.get("ENGINE_PLUGINS", "").lower().replace(",", " ").split()
+    # A misspelt name would leave the driver in charge of what the user meant to take from it.
+    known = [each.rpartition("/")[2] for each in driver_names()] if names else []
+    for name in names:
+        if (type_ := name.rpartition("/")[2]) not in known:
+            raise error("Invalid ENGINE_PLUGINS", f'No driver serves "{name}".{suggest(type_, known)}')
     return not {source.type, short_name(source), str(source), str(canonical(source))}.isdisjoint(names)
 
 

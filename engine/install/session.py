@@ -9,7 +9,8 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from engine.install.progress import Progress
-from engine.install.settings import load_settings
+from engine.install.settings import chosen_file, load_settings
+from language.diagnostics import warning
 from state.files import reporting
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ class Session:
         self.data_dir = data_dir
         self.progress = progress
         self.settings = load_settings()
+        if (chosen := chosen_file()) and not os.path.exists(chosen):
+            progress.warn(warning("No CLI configuration", f"{chosen} doesn't exist, so the defaults apply."))
         self._web: Web | None = None
         self._scratch: list[str] = []
         self._opening = Lock()

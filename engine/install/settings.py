@@ -80,8 +80,12 @@ def host_key(hostname: str) -> str:
     return name + colon + port
 
 
+def chosen_file() -> str:
+    return os.environ.get("TF_CLI_CONFIG_FILE") or os.environ.get("TERRAFORM_CONFIG", "")
+
+
 def _files() -> list[str]:
-    if chosen := os.environ.get("TF_CLI_CONFIG_FILE") or os.environ.get("TERRAFORM_CONFIG"):
+    if chosen := chosen_file():
         return [chosen] if os.path.exists(chosen) else []
     home = os.path.expanduser("~")
     xdg = os.path.join(os.environ.get("XDG_CONFIG_HOME") or f"{home}/.config", "opentofu")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from language.diagnostics import Source, Span, error
+from language.diagnostics import Source, Span, error, is_utf8
 from language.syntax.limits import MAX_FILE_BYTES
 from language.syntax.nodes import Body
 from language.syntax.parser import parse_file
@@ -37,6 +37,12 @@ def decode_source(data: bytes, name: str) -> Source:
         readable = data[: failure.start].decode("utf-8")
         span = Span(Source(name, readable + "\ufffd"), len(readable), len(readable) + 1)
         raise error("File is not UTF-8", f"{name} is in another encoding. Save it as UTF-8.", span) from None
+
+
+def check_path(path: str) -> None:
+    """Locks, saved plans and JSON all hold paths as text."""
+    if not is_utf8(path):
+        raise error("A name is not UTF-8", f"{path} is spelled in another encoding. Rename it.")
 
 
 def parse_body(source: Source) -> Body:

@@ -58,6 +58,8 @@ def convert(kind: str, given: Mapping[str, Any]) -> Arguments:
         if name not in declared.__struct_fields__:
             detail = f'The "{kind}" backend has no argument "{name}".{suggest(name, declared.__struct_fields__)}'
             raise error("Unsupported backend argument", detail, path=(name,))
+        if isinstance(value, str) and "\0" in value:
+            raise error("Invalid backend argument", f'"{name}" can\'t hold a null character.', path=(name,))
         values[name] = _as_text(value)
     try:
         return msgspec.convert(values, declared, strict=False)

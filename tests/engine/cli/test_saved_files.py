@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.folder import Folder
+from tests.support.folder import ENGINE, Folder
 
 FILES = {
     "main.tf": 'terraform {\n  backend "local" {}\n}\nvariable "a" {}\nvariable "b" {}\n'
@@ -66,3 +66,18 @@ def test_a_key_file_in_another_encoding_is_not_quoted(folder, variable):
     folder.write('terraform {\nbackend "gcs" {\nbucket = "b"\nstorage_custom_endpoint = "http://127.0.0.1:9"\n}\n}\n')
     refusal = folder.run("init", status=1).stderr
     assert "UTF-8" in refusal and "open-sesame" not in refusal
+
+
+def test_a_name_in_another_encoding_is_refused(folder):
+    folder.write("", "caf\udce9.tf").write("", "caf\udce9/main.tf")
+    assert "caf?.tf is spelled in another encoding" in folder.run("plan", "-out=plan", status=1).stderr
+    assert "caf? is spelled in another encoding" in Folder(folder.path / "caf\udce9").run("plan", status=1).stderr
+
+
+@pytest.mark.parametrize("command", ["apply -auto-approve", "console"])
+def test_input_in_another_encoding_is_refused(folder, command):
+    del folder.environment["TF_INPUT"]
+    folder.write('variable "v" {}\noutput "o" { value = var.v }')
+    assert (
+        "not UTF-8" in folder.run("-c", rf"""printf '"\351"\n' | "$0" {command}""", ENGINE, tool="sh", status=1).stderr
+    )

@@ -67,3 +67,18 @@ def test_a_value_too_deep_to_store_stops_the_plan(folder, block, deepest):
         assert "512 levels" in refusal and "on main.tf line 1," in refusal
     folder.write(nested(deepest, block)).run("apply", "-auto-approve")
     folder.run("plan", "-detailed-exitcode")
+
+
+def test_a_misspelt_provider_is_not_left_to_its_driver(folder):
+    folder.write('resource "google_tpu_v2_vm" "a" {}').environment["ENGINE_PLUGINS"] = "scaleway,gogle"
+    assert 'No driver serves "gogle". Did you mean "google"?' in folder.run("validate", status=1).stderr
+
+
+def test_init_warns_of_a_missing_cli_configuration(folder):
+    folder.write(ONE).environment["TF_CLI_CONFIG_FILE"] = "absent.tfrc"
+    assert "absent.tfrc doesn't exist" in folder.run("init").stdout
+
+
+def test_a_backend_argument_holds_no_null_character(folder):
+    folder.write('terraform {\n  backend "local" { path = "a\\u0000b" }\n}\n')
+    assert '"path" can\'t hold a null character' in folder.run("init", status=1).stderr
