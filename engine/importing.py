@@ -45,6 +45,12 @@ class Importer(Surveyor):
             self.finish()
         store_unknown_as_null(self.state, plan_outputs(self, {}))
 
+    def assemble(self, frame: Frame, node: ResourceNode) -> None:
+        """A single resource that has yet to be imported is unknown, but has its type."""
+        super().assemble(frame, node)
+        if not node.block.repetition and node in frame.instances:
+            frame.values[node] = frame.instances[node][None]
+
     def visit_instance(
         self, frame: Frame, node: ResourceNode, address: InstanceAddress, symbols: Symbols, task: Task
     ) -> Steps[Value]:

@@ -107,7 +107,9 @@ def _resource_moves(
     before, after = exact_instance(old), exact_instance(new)
     if (before.resource.mode, before.resource.type) != (after.resource.mode, after.resource.type):
         raise _bad_move(old, new, "they are not of the same type")
-    moved = [address for address in _tracked(source) if old.contains(address)]
+    named = [address for address in _tracked(source) if old.contains(address)]
+    # An address without a key names the instance that has none, if there is one.
+    moved = [address for address in named if address.key == old.key] or named
     siblings = [address for address in _tracked(destination) if Target(new.module, new.resource).contains(address)]
     whole = old.key is None and any(address.key is not None for address in moved)
     if whole and new.key is not None:

@@ -42,17 +42,17 @@ def check_statically(run: Run) -> None:
     for output in run.graph.configuration.root.outputs.values():
         if output.ephemeral:
             raise error("Ephemeral root output", "A root module's outputs are stored in the state.", output.span)
-    _check_schemas(run)
-    run.listener([Warned(each) for each in _deprecations(run)])
+    run.listener([Warned(each) for each in (*_check_schemas(run), *_deprecations(run))])
 
 
-def _check_schemas(run: Run) -> None:
-    """Refuse unknown types, and references to attributes that they don't have."""
+def _check_schemas(run: Run) -> list[Diagnostic]:
+    """Refuse unknown types, and references to attributes that they don't have. Returns warnings."""
+    warnings: list[Diagnostic] = []
     errors: list[Diagnostic] = []
     for node in run.graph.resources.values():
         try:
             block = run.schema_of(node).block
-            check_ignored_paths(node.block, block)
+            warnings += check_ignored_paths(node.block, block)
         except EngineError as failure:
             errors += failure.at(node.span).diagnostics
             continue
@@ -64,6 +64,7 @@ def _check_schemas(run: Run) -> None:
     if errors:
         # A provider that can't start would otherwise say so for each of its resources.
         raise EngineError(*{(each.summary, each.detail): each for each in reversed(errors)}.values())
+    return warnings
 
 
 def _deprecations(run: Run) -> Iterator[Diagnostic]:

@@ -14,6 +14,7 @@ from engine.applying.writing import CONFIG_UNKNOWN, Write, new_request_id
 from engine.config.model import Provisioner, Repetition
 from engine.graph.dependencies import stored_dependencies
 from engine.graph.model import Node, ProviderNode, ResourceNode
+from engine.graph.selection import Selection
 from engine.plan import Change, Outcome, Plan
 from engine.planning.guards import still_needed
 from engine.planning.leftovers import removal_of
@@ -40,9 +41,10 @@ if TYPE_CHECKING:
 
 
 class Executor(StateWalk):
-    def __init__(self, run: Run, plan: Plan, selected: set[Node], journal: Journal) -> None:
+    def __init__(self, run: Run, plan: Plan, selection: Selection, selected: set[Node], journal: Journal) -> None:
         super().__init__(run, selected, plan.prior_state, plan.timestamp, applying=True)
         self.plan = plan
+        self._selection = selection
         self.journal = journal
         self.outcome = Outcome()
         self.planned_outputs = plan.module_outputs
@@ -55,13 +57,14 @@ class Executor(StateWalk):
         self._writes: dict[InstanceAddress, Task] = {}
         self._deposed: dict[InstanceAddress, InstanceAddress] = {}
         self._tasks: dict[Operation, Task] = {}
-        self.omits_absent = plan.options.mode == "normal" and bool(plan.options.targets or plan.options.excludes)
+        self.omits_absent = plan.options.mode == "normal" and not selection.is_whole
         if plan.options.mode == "destroy":
             self.checks.relax("skip")
 
     def start(self) -> Frame:
         root = super().start()
-        operations = order(self.plan.changes, self.graph, self.plan.prior_state.objects, self._dependencies)
+        objects = self.plan.prior_state.objects
+        operations = order(self.plan.changes, self.graph, objects, stored_dependencies(self.graph, objects))
         tasks = self._tasks = {operation: Task() for operation in operations}
         # A provider in a module has no task until that module's call has run, so deletes wait for one in its place.
         self._connected = {node: Task() for node in self.graph.providers.values()}
@@ -140,7 +143,8 @@ class Executor(StateWalk):
         if (not instance.inline and not only_waits) or (creating and node.block.provisioners):
             yield node.height
         self.check("precondition", frame, node, address, symbols)
-        write = Write(instance, node, change, self.journal, self._dependencies[node])
+        late = self._selection.creates_first(node)
+        write = Write(instance, node, change, self.journal, self._dependencies[node], late)
         try:
             value = yield from write.run(resource_config(instance, node, frame, symbols))
             if write.provisioners:

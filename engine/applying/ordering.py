@@ -139,9 +139,12 @@ def _rules(deletes: list[_Group], writes: list[_Group]) -> Iterator[_Rule]:
             for write in written.get(name, ()):
                 yield (_LATE_AFTER_USED, delete, write) if delete.late else (_EARLY, write, delete)
     for write in writes:
-        for name in write.dependencies if write.address.resource.mode == "managed" else ():
+        for name in write.dependencies:
             for delete in deleted.get(name, ()):
-                yield (_LATE_AFTER_USERS, delete, write) if delete.late else (_EARLY, write, delete)
+                if not delete.late:
+                    yield _EARLY, write, delete
+                elif write.address.resource.mode == "managed":
+                    yield _LATE_AFTER_USERS, delete, write
         # A deposed object stays until its successor has been made properly.
         for delete in deleted.get(str(write.address), ()):
             if delete.late and not delete.replaces:

@@ -31,8 +31,9 @@ def apply_plan(run: Run, plan: Plan, store: Store) -> Outcome:
     }
     affected = graph.descendants(written)
     run.pool.disconnect({address for address, node in graph.providers.items() if node in affected})
-    journal = store.begin(_starting_state(plan))
-    executor = Executor(run, plan, _nodes_to_visit(plan, written, affected), journal)
+    selection = Selection(graph, plan.options.targets, plan.options.excludes)
+    journal = store.begin(_starting_state(plan, selection))
+    executor = Executor(run, plan, selection, _nodes_to_visit(plan, selection, written, affected), journal)
     try:
         with executor.leasing():
             executor.start()
@@ -61,7 +62,7 @@ def _check_still_good(plan: Plan, current: Snapshot) -> None:
         raise error("Saved plan is stale", "The state has changed since this plan was made. Plan again.")
 
 
-def _starting_state(plan: Plan) -> Snapshot:
+def _starting_state(plan: Plan, selection: Selection) -> Snapshot:
     """The refreshed state, less what needs no provider to go."""
     state = plan.prior_state.copy()
     for change in plan.changes:
@@ -75,23 +76,23 @@ def _starting_state(plan: Plan) -> Snapshot:
     if plan.options.mode == "destroy" and not plan.deferred:
         if not plan.options.targets and not plan.options.excludes:
             state.outputs.clear()
-        selection = Selection(plan.graph, plan.options.targets, plan.options.excludes)
         doomed = destroy_scope(selection, state, bool(plan.options.targets))
         for address in [each for each in state.objects if each.resource.mode == "data" and doomed(each)]:
             del state.objects[address]
     return state
 
 
-def _nodes_to_visit(plan: Plan, written: set[Node], affected: set[Node]) -> set[Node]:
+def _nodes_to_visit(plan: Plan, selection: Selection, written: set[Node], affected: set[Node]) -> set[Node]:
     """Only what the changes need, and what the plan could not work out."""
     graph = plan.graph
     providers = {each.provider for each in plan.changes if each.action == "delete"}
     nodes = {*written, *(graph.providers[each.block] for each in providers)}
     if plan.options.mode == "normal":
         nodes |= {graph.named[()][f"output.{each.name}"] for each in plan.outputs if not is_known(each.after)}
-        selected = Selection(graph, plan.options.targets, plan.options.excludes).nodes
         unsettled = {each.address for each in plan.checks if each.status != "pass"}
-        nodes |= {node for node in selected if conditions_of(node) and (node in affected or str(node) in unsettled)}
+        nodes |= {
+            node for node in selection.nodes if conditions_of(node) and (node in affected or str(node) in unsettled)
+        }
     return ancestors(nodes)
 
 

@@ -30,13 +30,20 @@ CONFIG_UNKNOWN = Diagnostic("Configuration still unknown", "It uses an object th
 
 class Write:
     def __init__(
-        self, instance: Instance, node: ResourceNode, change: Change, journal: Journal, dependencies: tuple[str, ...]
+        self,
+        instance: Instance,
+        node: ResourceNode,
+        change: Change,
+        journal: Journal,
+        dependencies: tuple[str, ...],
+        create_before_destroy: bool,
     ) -> None:
         self.instance = instance
         self.node = node
         self.change = change
         self.journal = journal
         self.dependencies = dependencies
+        self.create_before_destroy = create_before_destroy
         self.creating = change.action != "update"
         # The object that is updated, or that is deposed once there is a new one.
         self.old = journal.snapshot.objects.get(change.address)
@@ -137,7 +144,7 @@ class Write:
             stored,
             tainted=tainted,
             dependencies=self.dependencies,
-            create_before_destroy=self.node.create_before_destroy,
+            create_before_destroy=self.create_before_destroy,
             prevent_destroy=stored.prevent_destroy if protected is None else protected,
         ), marked
 

@@ -11,7 +11,7 @@ from language.addresses import ModulePath, ProviderSource, Resource, Target
 from language.diagnostics import Diagnostic, Source, Span
 from language.syntax.nodes import Block, Body, Expression, Traversal
 from language.values.constraints import Constraint
-from language.values.model import EPHEMERAL, SENSITIVE, Path, Value
+from language.values.model import EPHEMERAL, SENSITIVE, Value
 
 
 class Declaration(Struct, eq=False):
@@ -120,7 +120,7 @@ class ResourceBlock(Declaration):
     # None where it isn't written, since the state then remembers the last word on it.
     prevent_destroy: bool | None = None
     ignore_all_changes: bool = False
-    ignore_changes: tuple[tuple[Path, Span], ...] = ()
+    ignore_changes: tuple[Traversal, ...] = ()
     replace_triggered_by: tuple[Expression, ...] = ()
     preconditions: tuple[Condition, ...] = ()
     postconditions: tuple[Condition, ...] = ()

@@ -88,7 +88,7 @@ def _read_lifecycle(resource: ResourceBlock, content: Content) -> None:
         return
     for item in map(content.unquoted, content.items("ignore_changes")):
         if isinstance(item, Traversal):
-            resource.ignore_changes += (((item.root, *(step.key for step in item.steps)), item.span),)
+            resource.ignore_changes += (item,)
         else:
             detail = 'Each item must be an attribute, such as tags or tags["team"], with constant keys.'
             hint = " To ignore them all, write ignore_changes = all." * (

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from engine.graph.model import Graph, Node, ResourceNode, nearest_resources
+from language.addresses import InstanceAddress
 
 # Terraform stores every resource that an object depends on, however indirectly, which is quadratic in a long chain.
 # Past this many, only the nearest are stored, and ordering follows the chain instead.
@@ -11,7 +14,9 @@ MOST_INDIRECT_DEPENDENCIES = 1000
 _NONE: frozenset[str] = frozenset()
 
 
-def stored_dependencies(graph: Graph) -> dict[Node, tuple[str, ...]]:
+def stored_dependencies(graph: Graph, objects: Iterable[InstanceAddress] = ()) -> dict[Node, tuple[str, ...]]:
+    """With the stored `objects`, a whole module also stands for those in it whose blocks are gone."""
+    blockless = graph.blockless(objects)
     # What depending on each node brings with it. None is too many.
     brings: dict[Node, frozenset[str] | None] = {}
     stored: dict[Node, tuple[str, ...]] = {}
@@ -20,6 +25,8 @@ def stored_dependencies(graph: Graph) -> dict[Node, tuple[str, ...]]:
         if isinstance(node, ResourceNode):
             stored[node] = tuple(sorted(map(str, nearest_resources(node)) if found is None else found))
             found = None if found is None else found | {str(node)}
+        elif node in blockless:
+            found = _union([found, frozenset(map(str, blockless[node]))])
         brings[node] = found
     return stored
 

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct, field
 
 from engine.config.model import Configuration, Declaration, ResourceBlock
-from language.addresses import ConfigAddress, Key, ModulePath, ProviderAddress, path_text, within
+from language.addresses import ConfigAddress, InstanceAddress, Key, ModulePath, ProviderAddress, path_text, within
 from language.diagnostics import Span
 from language.syntax.nodes import Expression, Traversal
 
@@ -76,6 +76,19 @@ class Graph(Struct, eq=False):
     named: dict[ModulePath, dict[str, Node]]
     resources: dict[ConfigAddress, ResourceNode]
     providers: dict[ProviderAddress, ProviderNode]
+
+    def wholes_around(self, path: ModulePath) -> list[Node]:
+        """The nodes that stand for the whole of each call on the way to a module, as far as those are declared."""
+        found = (self.named.get(path[:depth], {}).get(f"module.{name}") for depth, name in enumerate(path))
+        return list(filter(None, found))
+
+    def blockless(self, stored: Iterable[InstanceAddress]) -> dict[Node, list[ConfigAddress]]:
+        """For each whole module, the stored resources in it whose blocks are gone. They are still part of it."""
+        found: dict[Node, list[ConfigAddress]] = {}
+        for config in {each.config for each in stored if each.module} - self.resources.keys():
+            for whole in self.wholes_around(config.path) if config.resource.mode == "managed" else ():
+                found.setdefault(whole, []).append(config)
+        return found
 
     def descendants(self, nodes: Iterable[Node]) -> set[Node]:
         """`nodes`, and everything that needs them."""

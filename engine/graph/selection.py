@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
-from engine.graph.model import Graph, Node, ancestors
+from engine.graph.model import Graph, Node, ResourceNode, ancestors
 from language.addresses import InstanceAddress, ProviderAddress, Target, matcher
 
 
@@ -24,7 +25,8 @@ class Selection:
             # Providers and the results of calls are wanted only for the sake of something else.
             self.nodes = ancestors(node for node in graph.nodes if node.kind not in ("provider", "result"))
         else:
-            self.nodes = self._with_outputs(ancestors(self._not_excluded(excludes) if excludes else self._named))
+            self._needed = ancestors(self._not_excluded(excludes) if excludes else self._named)
+            self.nodes = self._with_outputs(self._needed)
 
     def includes(self, address: InstanceAddress) -> bool:
         if self.is_whole:
@@ -32,7 +34,24 @@ class Selection:
         node = self.graph.resources.get(address.config)
         if self._excluding:
             return not self.matches(address) and (node is None or node in self.nodes)
-        return self.matches(address) or (node in self.nodes and node not in self._named)
+        if self.matches(address):
+            return True
+        # What a target depends on comes with it, but for its deposed objects.
+        if address.deposed:
+            return False
+        if node is None:
+            return not self._needed.isdisjoint(self.graph.wholes_around(address.config.path))
+        return node in self.nodes and node not in self._named
+
+    def creates_first(self, node: ResourceNode) -> bool:
+        """`create_before_destroy` is inherited only from what is in this plan."""
+        inherits = self.is_whole or node.block.create_before_destroy or node in self._inheriting
+        return node.create_before_destroy and inherits
+
+    @cached_property
+    def _inheriting(self) -> set[Node]:
+        resources = self.graph.resources.values()
+        return ancestors(each for each in resources if each.block.create_before_destroy and each in self.nodes)
 
     def with_providers(self, used: Iterable[ProviderAddress]) -> set[Node]:
         """The nodes, with the blocks of these stored objects' providers."""

@@ -38,7 +38,7 @@ def _neighbours(selection: Selection, state: Snapshot, users: bool) -> dict[Conf
     by_name = {str(config): config for config, _ in uses}
     uses |= {
         (by_name[str(node)], names)
-        for node, names in stored_dependencies(selection.graph).items()
+        for node, names in stored_dependencies(selection.graph, state.objects).items()
         if str(node) in by_name
     }
     found: dict[ConfigAddress, set[ConfigAddress]] = {}

@@ -5,7 +5,9 @@ from __future__ import annotations
 from functools import partial
 
 from engine.config.model import ResourceBlock
-from language.diagnostics import error, suggest
+from engine.walk.addressing import follow, steps_of
+from language.diagnostics import Diagnostic, error, suggest, warning
+from language.syntax.nodes import Step
 from language.values.marks import map_items, marked_paths
 from language.values.model import SENSITIVE, Keyed, List, Map, Null, Object, Path, Tuple, Value, type_of
 from language.values.operations import at_path
@@ -14,19 +16,26 @@ from providers.changes.objects import map_objects
 from providers.schema import Block
 
 
-def check_ignored_paths(resource: ResourceBlock, block: Block) -> None:
-    for path, span in resource.ignore_changes:
+def check_ignored_paths(resource: ResourceBlock, block: Block) -> list[Diagnostic]:
+    """Returns warnings."""
+    warnings = []
+    for item in resource.ignore_changes:
         type_: Type = block.type
-        for step in path:
+        for step in steps_of(item):
+            key = step.key
             if isinstance(type_, ObjectType):
-                if not isinstance(step, str) or step not in type_.attributes:
-                    hint = suggest(str(step), type_.attributes)
-                    raise error("Unsupported attribute", f'There is no attribute "{step}" to ignore.{hint}', span)
-                type_ = type_.attributes[step]
-            elif isinstance(type_, MapType) or (isinstance(type_, ListType) and isinstance(step, int)):
+                if not isinstance(key, str) or key not in type_.attributes:
+                    detail = f'There is no attribute "{key}" to ignore.{suggest(str(key), type_.attributes)}'
+                    raise error("Unsupported attribute", detail, item.span)
+                type_ = type_.attributes[key]
+            elif isinstance(type_, MapType) or (isinstance(type_, ListType) and isinstance(key, int)):
                 type_ = type_.element
+                if step.is_attribute:
+                    detail = f'Here a dot never reaches into a map. Write ["{key}"] in place of .{key}.'
+                    warnings.append(warning("This ignores nothing", detail, item.span))
             elif type_ is not DYNAMIC:
-                raise error("Invalid ignore_changes path", f'A {type_.kind} has no part "{step}" to ignore.', span)
+                raise error("Invalid ignore_changes path", f'A {type_.kind} has no part "{key}" to ignore.', item.span)
+    return warnings
 
 
 def with_ignored(resource: ResourceBlock, block: Block, prior: Value, config: Value) -> Value:
@@ -39,48 +48,58 @@ def with_ignored(resource: ResourceBlock, block: Block, prior: Value, config: Va
 def restore_ignored(resource: ResourceBlock, prior: Value, value: Value) -> Value:
     if resource.ignore_all_changes:
         return prior
-    for path, _ in resource.ignore_changes:
-        value = _restored(prior, value, path)
+    for item in resource.ignore_changes:
+        value = _restored(prior, value, steps_of(item))
     return value
 
 
-def _restored(prior: Value, value: Value, path: Path) -> Value:
-    if not path:
-        return prior
-    step, rest = path[0], path[1:]
-    if not rest and isinstance(step, str) and (isinstance(value, Keyed) or isinstance(prior, Keyed)):
-        return _with_key_of(prior, value, step)
-    before = at_path(prior, (step,))
-    if before is None or not isinstance(value, Keyed | List | Tuple):
+def _restored(prior: Value, value: Value, steps: list[Step]) -> Value:
+    """As in both references, a last `["key"]` on anything but a map ignores the whole of that thing."""
+    key = None if steps[-1].is_attribute else steps[-1].key
+    way = steps[:-1] if isinstance(key, str) else steps
+    before, now = follow(prior, way), follow(value, way)
+    if before is None or now is None:
         return value
-    key = str(step) if isinstance(value, Keyed) else step
-    changed = map_items(value, lambda each, item: _restored(before, item, rest) if each == key else item)
+    if isinstance(key, str) and isinstance(type_ := type_of(now), MapType):
+        before = _with_key_of(before, now, type_.element, key)
+    return _with_part(value, _path(way), before)
+
+
+def _path(steps: list[Step]) -> Path:
+    return tuple(step.key for step in steps)
+
+
+def _with_part(value: Value, path: Path, part: Value) -> Value:
+    if not path:
+        return part
+    if not isinstance(value, Keyed | List | Tuple):
+        return value
+    key = str(path[0]) if isinstance(value, Keyed) else path[0]
+    changed = map_items(value, lambda each, item: _with_part(item, path[1:], part) if each == key else item)
     # A collection inside a dynamic attribute can't take an item of the type that it had before.
     if isinstance(value, List | Map) and (item := at_path(changed, (key,))) is not None:
         return changed if type_of(item) is value.element else value
     return changed
 
 
-def _with_key_of(prior: Value, value: Value, key: str) -> Value:
+def _with_key_of(prior: Value, value: Value, element: Type, key: str) -> Value:
     """The key may have been added or removed, and the whole map with it."""
-    model = value if isinstance(value, Keyed) else prior
-    if not isinstance(value, Keyed | Null):
+    if not isinstance(value, Map | Null):
         return value
-    items = {name: item for name, item in value.items.items() if name != key} if isinstance(value, Keyed) else {}
+    items = {name: item for name, item in value.items.items() if name != key} if isinstance(value, Map) else {}
     if isinstance(prior, Keyed) and key in prior.items:
         items[key] = prior.items[key]
     if not items and isinstance(value, Null):
         return value
-    if isinstance(model, Map) and all(type_of(each) is model.element for each in items.values()):
-        return Map(model.element, items)
-    return Object(items)
+    return Map(element, items) if all(type_of(each) is element for each in items.values()) else Object(items)
 
 
 def sensitive_paths(resource: ResourceBlock, before: Value, config: Value) -> list[Path]:
     """Where an existing object is sensitive: as configured, except that what is ignored stays as it was."""
+    ignored = [_path(steps_of(item)) for item in resource.ignore_changes]
 
     def is_ignored(path: Path) -> bool:
-        return resource.ignore_all_changes or any(path[: len(each)] == each for each, _ in resource.ignore_changes)
+        return resource.ignore_all_changes or any(path[: len(each)] == each for each in ignored)
 
     kept = [path for path in marked_paths(before, SENSITIVE) if is_ignored(path)]
     return kept + [path for path in marked_paths(config, SENSITIVE) if not is_ignored(path)]

@@ -19,14 +19,15 @@ from language.values.model import Null
 
 
 def removal_of(configuration: Configuration, address: ConfigAddress) -> tuple[ModulePath, Removed] | None:
-    """The `removed` block that covers a resource, and the module that holds it."""
+    """The `removed` block that covers a resource, and the module that holds it. Of several, one that forgets wins."""
+    found: list[tuple[ModulePath, Removed]] = []
     for depth in range(len(address.path) + 1):
         module = configuration.modules.get(address.path[:depth])
         if module and module.removed:
             inside = ConfigAddress(address.path[depth:], address.resource)
-            if found := [module.removals[each] for each in inside.containers() if each in module.removals]:
-                return address.path[:depth], module.removed[min(found)]
-    return None
+            positions = (module.removals[each] for each in inside.containers() if each in module.removals)
+            found += ((address.path[:depth], module.removed[each]) for each in sorted(positions))
+    return min(found, key=lambda pair: pair[1].destroy, default=None)
 
 
 def queue_leftovers(planner: Planner, doomed: Callable[[InstanceAddress], bool]) -> None:
@@ -87,7 +88,7 @@ def _decide(planner: Planner, instance: Instance, prior: Prior) -> Steps[None]:
     if planner.options.mode != "destroy" or not planner.options.refresh:
         change.previous_address = planner.origins.get(address)
     planner.changes[address] = change
-    if instance.node and instance.node.create_before_destroy and prior.stored:
+    if instance.node and planner.selection.creates_first(instance.node) and prior.stored:
         planner.state.objects[address] = replace(prior.stored, create_before_destroy=True)
 
 

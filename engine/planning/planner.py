@@ -63,7 +63,7 @@ class Planner(StateWalk):
         self.refreshed: dict[InstanceAddress, tuple[Instance, refresh.Prior]] = {}
         # The resources whose arguments have been evaluated and validated.
         self.evaluated: set[Node] = set()
-        self.dependencies = stored_dependencies(run.graph)
+        self.dependencies = stored_dependencies(run.graph, state.objects)
         self._pending = PendingChanges(run.graph, filter(selection.includes, state.objects))
         self._settled = settled
         self._changing: set[Node] = set()
@@ -72,6 +72,7 @@ class Planner(StateWalk):
         # The interrupted creates that a provider has been asked about.
         self.investigated: set[InstanceAddress] = set()
         self._tracked: dict[str, dict[str, InstanceAddress]] = {}
+        self._refreshing_only = options.mode == "refresh-only" and options.refresh
         self.omits_absent = options.mode == "refresh-only" or (options.mode == "normal" and not selection.is_whole)
         if options.mode != "normal":
             self.checks.relax("skip" if options.mode == "destroy" else "warn")
@@ -111,10 +112,10 @@ class Planner(StateWalk):
         if mode == "ephemeral":
             self.evaluated.add(node)
             return self.open_ephemeral(frame, node, address, symbols)
-        if not self.selection.includes(address):
-            return self.value_in_state(node, address)
         if node.block.preconditions or node.block.postconditions:
             self.checks.expect(node, str(address))
+        if not self.selection.includes(address):
+            return self.value_in_state(node, address)
         if address in self._settled and address in self.state.objects:
             return self._as_settled(frame, node, address, symbols)
         instance = self.instance(frame, node, address, symbols)
@@ -157,14 +158,10 @@ class Planner(StateWalk):
             self.state.objects.pop(address, None)
 
     def assemble(self, frame: Frame, node: ResourceNode) -> None:
-        """A resource whose instances were all found gone is empty, not unknown."""
+        """To a refresh, a resource none of whose instances exist is empty, not unknown."""
         super().assemble(frame, node)
-        if node not in frame.values and node.block.repetition and self.options.mode == "refresh-only":
-            addresses = (
-                InstanceAddress(frame.address, node.address.resource, key) for key in frame.instances.get(node, ())
-            )
-            if any(each in self.refreshed for each in addresses):
-                frame.values[node] = assemble(node.block.repetition, {})
+        if self._refreshing_only and node.block.repetition and node in frame.instances:
+            frame.values.setdefault(node, assemble(node.block.repetition, {}))
 
     def _only_refresh(
         self, instance: Instance, frame: Frame, node: ResourceNode, symbols: Symbols, task: Task
@@ -179,6 +176,8 @@ class Planner(StateWalk):
             yield node.height
         self.check("precondition", frame, node, address, symbols)
         prior = yield from instance.ask(partial(self.read_prior, instance), instance.inline)
+        if prior.stored and self._refreshing_only:
+            prior.stored = replace(prior.stored, create_before_destroy=self.selection.creates_first(node))
         self.keep(address, prior)
         self.refreshed[address] = instance, prior
         self._pending.note(address, changes=not prior.stored)
@@ -240,14 +239,14 @@ class Planner(StateWalk):
         self, instance: Instance, node: ResourceNode, config: Value, importing: Importing | None, forced: str
     ) -> tuple[refresh.Prior, Change]:
         prior = refresh.import_object(instance, importing, strip(config)) if importing else self.read_prior(instance)
-        late = node.create_before_destroy
+        late = self.selection.creates_first(node)
         return prior, diff(instance, node.block, prior.remote, prior.marked, config, forced, late)
 
     def _with_lifecycle(self, stored: StoredObject, node: ResourceNode, change: Change) -> StoredObject:
         """An object that will change keeps its dependencies until it has, since they order its deletion."""
         dependencies = self.dependencies[node] if change.action == "no-op" or change.importing else stored.dependencies
         protected = stored.prevent_destroy if node.block.prevent_destroy is None else node.block.prevent_destroy
-        late = node.create_before_destroy
+        late = self.selection.creates_first(node)
         if (dependencies, protected, late) == (
             stored.dependencies,
             stored.prevent_destroy,
@@ -286,4 +285,5 @@ class Planner(StateWalk):
         if reason and self.options.mode == "normal":
             provider = instance.connection.address
             self.changes[address] = Change(address, provider, schema, "read", Null(schema.block.type), after, reason)
+            self.changes[address].previous_address = self.origins.get(address)
         return self.check_after(after, frame, node, address, symbols)

@@ -13,11 +13,13 @@ from language.syntax.nodes import Traversal
 class PendingChanges:
     def __init__(self, graph: Graph, stored: Iterable[InstanceAddress]) -> None:
         """A stored object counts as changing until it is noted otherwise, so one that is to be deleted always does."""
-        readers = (node for node in graph.resources.values() if node.address.resource.mode == "data")
-        self._awaited = {node: list(_awaited(graph, node)) for node in readers}
-        self._watched = {each.address for awaited in self._awaited.values() for each in awaited}
+        readers = [node for node in graph.resources.values() if node.address.resource.mode == "data"]
+        objects = list(stored) if readers else []
+        blockless = graph.blockless(objects)
+        self._awaited = {node: list(_awaited(graph, node, blockless)) for node in readers}
+        self._watched = {each for awaited in self._awaited.values() for each in awaited}
         self._changing: dict[tuple[ConfigAddress, ModuleAddress], set[InstanceAddress]] = {}
-        for address in stored if self._watched else ():
+        for address in objects:
             self.note(address, changes=True)
 
     def note(self, address: InstanceAddress, changes: bool) -> None:
@@ -28,13 +30,13 @@ class PendingChanges:
 
     def hold_up(self, node: ResourceNode, module: ModuleAddress) -> bool:
         return any(
-            self._changing.get((each.address, module[: shared_depth(each.path, node.path)]))
-            for each in self._awaited[node]
+            self._changing.get((each, module[: shared_depth(each.path, node.path)])) for each in self._awaited[node]
         )
 
 
-def _awaited(graph: Graph, node: ResourceNode) -> Iterator[ResourceNode]:
-    found: set[Node] = {edge.node for edge in node.needs} | _depended_on(node, node.block.depends_on)
+def _awaited(graph: Graph, node: ResourceNode, blockless: dict[Node, list[ConfigAddress]]) -> Iterator[ConfigAddress]:
+    found = _depended_on(node, node.block.depends_on)
+    found.update(edge.node for edge in node.needs if edge.node.kind == "resource")
     for depth, name in enumerate(node.path):
         outer = node.path[:depth]
         call = graph.named[outer][f"module.{name}"].needs[0].node
@@ -42,7 +44,10 @@ def _awaited(graph: Graph, node: ResourceNode) -> Iterator[ResourceNode]:
         found |= ancestors(_depended_on(call, graph.configuration.modules[outer].calls[name].depends_on))
     if conditions_of(node):
         found |= ancestors([node])
-    return (each for each in found if isinstance(each, ResourceNode) and each.address.resource.mode == "managed")
+    for each in found:
+        yield from blockless.get(each, ())
+        if isinstance(each, ResourceNode) and each.address.resource.mode == "managed":
+            yield each.address
 
 
 def _depended_on(node: Node, depends_on: tuple[Traversal, ...]) -> set[Node]:

@@ -74,8 +74,7 @@ def make_plan(run: Run, options: PlanOptions, stored: Snapshot, settled: Mapping
     plan.outputs = plan_outputs(planner, stored.outputs)
     plan.module_outputs = known_module_outputs(planner) if options.mode == "normal" else {}
     plan.deferred = sorted(_deferrals(planner, doomed), key=lambda each: str(each.address))
-    complete = selection.is_whole and not planner.deferrals
-    plan.checks = planner.checks.results(graph.nodes, lambda _: complete)
+    plan.checks = planner.checks.results(graph.nodes, lambda node: node in selection.nodes and not planner.deferrals)
     if options.mode == "destroy":
         plan.checks, plan.drift = [replace(each, instances=None) for each in plan.checks], []
     plan.schemas = schemas_of(run, state)
@@ -115,7 +114,7 @@ def _move(
 
 
 def _check_moves_are_selected(origins: dict[InstanceAddress, InstanceAddress], selection: Selection) -> None:
-    left_out = [end for move in origins.items() for end in move if not selection.includes(end)]
+    left_out = [end for move in origins.items() for end in move if not selection.includes(end.current)]
     if left_out:
         names = sorted({str(Target(each.module, each.resource)) for each in left_out})
         detail = "Objects have moved, so the plan must cover both ends of each move. It leaves out:"

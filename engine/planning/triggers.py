@@ -7,14 +7,13 @@ from functools import cached_property
 
 from engine.graph.model import ResourceNode
 from engine.plan import REPLACEMENTS, Change
-from engine.walk.addressing import locate
+from engine.walk.addressing import follow, locate
 from engine.walk.frame import Frame
 from engine.walk.repetition import Symbols
 from language.addresses import InstanceAddress, Target
 from language.diagnostics import error
 from language.values.marks import strip
 from language.values.model import NULL, same
-from language.values.operations import at_path
 
 _TRIGGERING = ("update", *REPLACEMENTS)
 
@@ -55,7 +54,7 @@ class Triggers:
             if change is None and address not in self._stored:
                 raise error("Invalid replace_triggered_by", f"There is no instance {address}.", expression.span)
             if change and change.action in _TRIGGERING:
-                before, after = (at_path(strip(each), path) for each in (change.before, change.after))
+                before, after = (follow(strip(each), path) for each in (change.before, change.after))
                 if not path or not same(NULL if before is None else before, NULL if after is None else after):
                     return address
         return None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from engine.walk.frame import Frame
 from engine.walk.repetition import Symbols
 from language.addresses import InstanceAddress, Key, ModuleAddress, Resource
@@ -9,13 +11,18 @@ from language.diagnostics import error
 from language.evaluator import evaluate
 from language.syntax.nodes import Access, Expression, Index, Step, Traversal
 from language.values.marks import unmark
-from language.values.model import Path
+from language.values.model import Value, type_of
+from language.values.operations import at_path
+
+
+def steps_of(traversal: Traversal) -> list[Step]:
+    return [Step(traversal.span, traversal.root, True), *traversal.steps]
 
 
 def constant_steps(expression: Expression, frame: Frame, symbols: Symbols) -> list[Step]:
     """The steps of a reference, its root first, with each key evaluated."""
     if isinstance(expression, Traversal):
-        return [Step(expression.span, expression.root, True), *expression.steps]
+        return steps_of(expression)
     if isinstance(expression, Access):
         return [*constant_steps(expression.source, frame, symbols), *expression.steps]
     if not isinstance(expression, Index):
@@ -27,8 +34,8 @@ def constant_steps(expression: Expression, frame: Frame, symbols: Symbols) -> li
     return [*constant_steps(expression.source, frame, symbols), Step(expression.key.span, key, False)]
 
 
-def locate(expression: Expression, frame: Frame, symbols: Symbols) -> tuple[InstanceAddress, Path]:
-    """The managed instance that a reference names, and the path that follows. The loader has checked its shape."""
+def locate(expression: Expression, frame: Frame, symbols: Symbols) -> tuple[InstanceAddress, list[Step]]:
+    """The managed instance that a reference names, and the steps that follow. The loader has checked its shape."""
     steps = constant_steps(expression, frame, symbols)[::-1]
 
     def next_key() -> Key:
@@ -40,4 +47,17 @@ def locate(expression: Expression, frame: Frame, symbols: Symbols) -> tuple[Inst
         module = (*module, (str(steps.pop().key), next_key()))
     type_name = steps.pop().key if word == "resource" else word
     address = InstanceAddress(module, Resource("managed", str(type_name), str(steps.pop().key)), next_key())
-    return address, tuple(step.key for step in reversed(steps))
+    return address, steps[::-1]
+
+
+def follow(value: Value, steps: Iterable[Step]) -> Value | None:
+    """The part of an unmarked value that a lifecycle argument names, or None if there is none.
+
+    Unlike in an expression, `.name` reaches only into an object, and `["name"]` only into a map.
+    """
+    for step in steps:
+        kinds = ("object",) if step.is_attribute else ("map", "list", "tuple")
+        if type_of(value).kind not in kinds or (found := at_path(value, (step.key,))) is None:
+            return None
+        value = found
+    return value

@@ -221,3 +221,16 @@ def test_a_module_output_that_the_plan_knew_keeps_its_value(folder, saved):
         folder.run("plan", "-out=saved")
     folder.run("apply", "saved" if saved else "-auto-approve")
     assert folder.json("output", "-json", "given") is True
+
+
+def test_a_dot_into_a_map_in_ignore_changes_is_warned_of(folder):
+    def warnings(path):
+        lifecycle = f"lifecycle {{ ignore_changes = [{path}] }}"
+        folder.write(f'resource "google_tpu_v2_vm" "a" {{\n name = "a"\n runtime_version = "v"\n {lifecycle}\n}}\n')
+        events = []
+        with Project(folder.path, listener=events.extend) as project:
+            project.validate()
+        return [each.diagnostic.detail for each in events if isinstance(each, Warned)]
+
+    assert warnings('labels["team"]') == []
+    assert warnings("labels.team") == ['Here a dot never reaches into a map. Write ["team"] in place of .team.']
