@@ -199,7 +199,7 @@ def _warnings(plan: Plan, planner: Planner) -> Iterator[Diagnostic]:
     if not planner.selection.is_whole:
         detail = "With -target or -exclude, the plan may lack changes that the configuration calls for."
         yield warning("Only part of the configuration is planned", detail)
-        yield from _unmatched_targets(plan)
+        yield from _unmatched_targets(plan, planner.declared)
     for target in plan.options.replace:
         if target.resource and InstanceAddress(target.module, target.resource, target.key) not in planner.declared:
             detail = f"The configuration declares no instance {target}. -replace takes one instance, with its key."
@@ -209,13 +209,18 @@ def _warnings(plan: Plan, planner: Planner) -> Iterator[Diagnostic]:
         yield warning("This plan forgets objects", detail)
 
 
-def _unmatched_targets(plan: Plan) -> Iterator[Diagnostic]:
+def _unmatched_targets(plan: Plan, declared: set[InstanceAddress]) -> Iterator[Diagnostic]:
     """A misspelt -target would read as "no changes", and a misspelt -exclude would spare nothing."""
-    blocks = {*plan.graph.resources, *(each.config for each in (*plan.stored_state.objects, *plan.prior_state.objects))}
+    instances = {*declared, *plan.stored_state.objects, *plan.prior_state.objects}
+    blocks = {*plan.graph.resources, *(each.config for each in instances)}
     existing = {container for block in blocks for container in block.containers()}
-    for flag, targets in ("target", plan.options.targets), ("exclude", plan.options.excludes):
-        for target in targets:
-            if target.keyless not in existing:
-                hint = suggest(str(target), map(str, blocks))
-                detail = f"Neither the configuration nor the state has a resource at {target}.{hint}"
-                yield warning(f"Nothing to {flag}", detail)
+    given = [("target", each) for each in plan.options.targets] + [("exclude", each) for each in plan.options.excludes]
+    # Until nothing is deferred, a key may yet turn up.
+    checks_keys = not plan.deferred and any(target != target.keyless for _, target in given)
+    if checks_keys:
+        existing |= {container for address in instances for container, _ in address.containers()}
+    for flag, target in given:
+        if (target if checks_keys else target.keyless) not in existing:
+            hint = suggest(str(target), map(str, blocks if target == target.keyless else instances))
+            detail = f"Neither the configuration nor the state has a resource at {target}.{hint}"
+            yield warning(f"Nothing to {flag}", detail)

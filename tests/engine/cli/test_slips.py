@@ -1,6 +1,7 @@
 """Mistakes on the command line that must lose nothing."""
 
 import os
+import re
 
 import pytest
 
@@ -82,3 +83,25 @@ def test_init_warns_of_a_missing_cli_configuration(folder):
 def test_a_backend_argument_holds_no_null_character(folder):
     folder.write('terraform {\n  backend "local" { path = "a\\u0000b" }\n}\n')
     assert '"path" can\'t hold a null character' in folder.run("init", status=1).stderr
+
+
+@pytest.mark.parametrize("flag", ["target", "exclude"])
+def test_an_address_that_matches_nothing_is_warned_of(folder, flag):
+    folder.write(ONE, "pool/main.tf").write("""
+        resource "terraform_data" "disk" { for_each = toset(["prod"]) }
+        resource "terraform_data" "none" { count = 0 }
+        module "pool" {
+          source   = "./pool"
+          for_each = toset(["gpu"])
+        }""")
+    right = ['terraform_data.disk["prod"]', "terraform_data.none", 'module.pool["gpu"].terraform_data.a[1]']
+    wrong = ['terraform_data.disk["prd"]', "terraform_data.dsk", 'module.pool["cpu"]', "module.absent"]
+    shown = folder.run("plan", *(f"-{flag}={address}" for address in right + wrong)).stdout
+    assert re.findall(r"has a resource at (\S+)\.\s", shown) == wrong
+    assert 'Did you mean "terraform_data.disk["prod"]"?' in shown and 'Did you mean "terraform_data.disk"?' in shown
+
+
+def test_a_key_that_is_not_known_yet_is_not_warned_of(folder):
+    folder.write(ONE + 'resource "terraform_data" "b" { count = length(terraform_data.a[0].id) }')
+    shown = folder.run("plan", "-target=terraform_data.b[0]").stdout
+    assert "Deferred" in shown and "Nothing to target" not in shown
