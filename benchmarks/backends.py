@@ -1,6 +1,5 @@
 """The fleet, with its state in each remote backend. The servers are those of the tests, and need the `test` extra."""
 
-import atexit
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
@@ -10,14 +9,14 @@ from typing import Any
 from benchmarks.cases import Case
 from benchmarks.workloads import fleet
 
+SERVERS = ExitStack()
+
 
 @cache
 def _remotes() -> Callable[[str], Any]:
     from tests.support.backends import servers
 
-    running = ExitStack()
-    atexit.register(running.close)
-    return running.enter_context(servers())
+    return SERVERS.enter_context(servers())
 
 
 def fleet_in(kind: str, size: int, rng: Random) -> Case:

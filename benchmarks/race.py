@@ -147,7 +147,8 @@ def main() -> None:
     program, *arguments = shlex.split(options.engine)
     tools["engine"] = [os.path.abspath(shutil.which(program) or program), *arguments]
     print(f"{'':34}" + "".join(f"{name:>22}" for name in tools) + "  speed-up")
-    ratios = {step: ratio for label in options.cases for step, ratio in race(label, tools, options).items()}
+    with backends.SERVERS:
+        ratios = {step: ratio for label in options.cases for step, ratio in race(label, tools, options).items()}
     if ratios:
         worst = min(ratios, key=ratios.__getitem__)
         print(f"lowest speed-up {ratios[worst]:.2f}x ({worst}), median {statistics.median(ratios.values()):.2f}x")
