@@ -2,67 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from graphlib import CycleError, TopologicalSorter
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.config.model import Configuration, Moved, Repetition
+from engine.config.model import Configuration, Repetition
 from engine.graph.model import Node
+from engine.planning.move_order import Statement, ordered_statements, under
 from engine.walk.frame import Frame
-from language.addresses import (
-    ConfigAddress,
-    InstanceAddress,
-    Key,
-    ModuleAddress,
-    ModulePath,
-    Target,
-    path_of,
-)
-from language.diagnostics import Diagnostic, EngineError, error, warning
+from language.addresses import ConfigAddress, InstanceAddress, Key, ModuleAddress, ModulePath, Target, path_of
+from language.diagnostics import Diagnostic, EngineError, warning
+
+_INSTANCE, _RESOURCE, _MODULE = range(3)
 
 
-class _Statement(Struct, eq=False):
-    path: ModulePath
-    block: Moved
-    # With no last key at either end, every instance moves and keeps its key.
-    is_whole: bool
-
-    def ends_for(self, address: InstanceAddress) -> tuple[Target, Target, InstanceAddress]:
-        """Both ends as seen from the root, and the new address. The address must be in this statement's source."""
-        source, destination = self.block.source, self.block.destination
-        prefix, rest = address.module[: len(self.path)], address.module[len(self.path) :]
-        depth = len(source.module)
-        if source.resource and destination.resource:
-            key = address.key if self.is_whole else destination.key
-            new = InstanceAddress((*prefix, *destination.module), destination.resource, key, address.deposed)
-        else:
-            name, key = destination.module[-1]
-            module = (*prefix, *destination.module[:-1], (name, rest[depth - 1][1] if self.is_whole else key))
-            new = InstanceAddress((*module, *rest[depth:]), address.resource, address.key, address.deposed)
-        return _under(prefix, source), _under(prefix, destination), new
+def _moved_by(statement: Statement, address: InstanceAddress) -> InstanceAddress:
+    """The address must be in the statement's source."""
+    source, destination = statement.block.source, statement.block.destination
+    prefix, rest = address.module[: len(statement.path)], address.module[len(statement.path) :]
+    if destination.resource:
+        key = address.key if statement.is_whole else destination.key
+        return InstanceAddress((*prefix, *destination.module), destination.resource, key, address.deposed)
+    depth, (name, key) = len(source.module), destination.module[-1]
+    module = (*prefix, *destination.module[:-1], (name, rest[depth - 1][1] if statement.is_whole else key))
+    return replace(address, module=(*module, *rest[depth:]))
 
 
-def _last_key(end: Target) -> Key:
-    return end.key if end.resource else end.module[-1][1]
-
-
-def _under(prefix: ModuleAddress, end: Target) -> Target:
-    return Target((*prefix, *end.module), end.resource, end.key)
+def _units(address: InstanceAddress) -> tuple[tuple[Target, bool], ...]:
+    """What moves as one, unless its new place is taken: an instance, a resource, or a module's own resources."""
+    return (address.target, False), (Target(address.module, address.resource), True), (Target(address.module), True)
 
 
 class Moves:
     def __init__(self, configuration: Configuration) -> None:
         self._modules = configuration.modules
-        self._statements = [
-            _Statement(path, block, _last_key(block.source) is None and _last_key(block.destination) is None)
-            for path, module in self._modules.items()
-            for block in module.moved
-        ]
-        self._by_source: dict[tuple[ModulePath, Target, bool], list[_Statement]] = {}
-        for each in self._statements:
-            self._by_source.setdefault((each.path, each.block.source, each.is_whole), []).append(each)
+        self._statements = ordered_statements(configuration)
+        self._turns: dict[tuple[ModulePath, Target, bool], list[int]] = {}
+        for turn, each in enumerate(self._statements):
+            self._turns.setdefault((each.path, each.block.source, each.is_whole), []).append(turn)
         self._depths = sorted({len(each.path) for each in self._statements})
         self._mentioned = {
             ((*each.path, *path_of(end.module)), end.resource)
@@ -70,44 +48,51 @@ class Moves:
             for end in (each.block.source, each.block.destination)
         }
         self.warnings: list[Diagnostic] = []
-        _check_chains(self._statements)
 
     def destinations(self, addresses: Collection[InstanceAddress]) -> dict[InstanceAddress, InstanceAddress]:
         """The new address of each object that moves. One whose destination is taken stays, with a warning."""
         places = {address: address for address in addresses}
-        used: dict[InstanceAddress, set[_Statement]] = {address: set() for address in addresses if self._statements}
-        while used:
-            taken = {container for address in places.values() for container in address.containers()}
-            arrived: set[InstanceAddress] = set()
-            for origin in list(used):
-                step = self._next_step(places[origin], used[origin])
-                if step is None:
-                    del used[origin]
-                    continue
-                statement, source, destination, new = step
-                used[origin].add(statement)
-                if (destination, statement.is_whole) in taken or new in arrived:
-                    detail = (
-                        f"{destination} already has objects in the state, so those of {source} stay where they are."
-                    )
-                    self.warnings.append(warning("Objects could not be moved", detail, statement.block.span))
-                else:
-                    places[origin] = new
-                    arrived.add(new)
+        if self._statements:
+            self._follow_statements(places)
         self._imply(places)
         return {origin: place for origin, place in places.items() if place is not origin and place != origin}
 
-    def _next_step(
-        self, address: InstanceAddress, used: set[_Statement]
-    ) -> tuple[_Statement, Target, Target, InstanceAddress] | None:
+    def _follow_statements(self, places: dict[InstanceAddress, InstanceAddress]) -> None:
+        taken = Counter(unit for address in places for unit in _units(address))
+        waiting: list[list[InstanceAddress]] = [[] for _ in self._statements]
+
+        def queue(origin: InstanceAddress, after: int) -> None:
+            if later := [turn for turn in self._turns_for(places[origin]) if turn > after]:
+                waiting[min(later)].append(origin)
+
+        for origin in places:
+            queue(origin, -1)
+        for turn, statement in enumerate(self._statements):
+            unit = _MODULE if not statement.block.source.resource else _RESOURCE if statement.is_whole else _INSTANCE
+            moved = {}
+            for origin in waiting[turn]:
+                new = _moved_by(statement, places[origin])
+                if taken[_units(new)[unit]]:
+                    self._warn_of_staying(statement, _units(places[origin])[unit][0], _units(new)[unit][0])
+                else:
+                    moved[origin] = new
+            for origin, new in moved.items():
+                taken.subtract(_units(places[origin]))
+                taken.update(_units(new))
+            places |= moved
+            for origin in waiting[turn]:
+                queue(origin, turn)
+
+    def _turns_for(self, address: InstanceAddress) -> Iterator[int]:
         path = path_of(address.module)
         for container, whole in address.containers():
             for depth in self._depths:
                 source = Target(container.module[depth:], container.resource, container.key)
-                for statement in self._by_source.get((path[:depth], source, whole), ()):
-                    if statement not in used:
-                        return statement, *statement.ends_for(address)
-        return None
+                yield from self._turns.get((path[:depth], source, whole), ())
+
+    def _warn_of_staying(self, statement: Statement, source: Target, destination: Target) -> None:
+        detail = f"{destination} already has objects in the state, so those of {source} stay where they are."
+        self.warnings.append(warning("Objects could not be moved", detail, statement.block.span))
 
     def _imply(self, places: dict[InstanceAddress, InstanceAddress]) -> None:
         modules: dict[ModuleAddress, tuple[ModuleAddress, ModulePath]] = {}
@@ -153,7 +138,7 @@ class Moves:
             )
             for statement in self._statements
             for prefix in by_path.get(statement.path, ())
-            if _is_declared(source := _under(prefix, statement.block.source), statement.is_whole, frames, nodes)
+            if _is_declared(source := under(prefix, statement.block.source), statement.is_whole, frames, nodes)
         ]
         if errors:
             raise EngineError(*errors)
@@ -174,28 +159,3 @@ def _is_declared(
         return bool(frame and node and (whole or source.key in frame.instances.get(node, ())))
     parent = frames.get(source.module[:-1])
     return bool(parent and source.module[-1][0] in parent.names.module.calls) if whole else source.module in frames
-
-
-def _check_chains(statements: list[_Statement]) -> None:
-    def end(statement: _Statement, target: Target) -> tuple[Target, bool]:
-        return _under(tuple((name, None) for name in statement.path), target), statement.is_whole
-
-    leaving: dict[tuple[Target, bool], _Statement] = {}
-    arriving: dict[tuple[Target, bool], _Statement] = {}
-    for each in statements:
-        source, destination = end(each, each.block.source), end(each, each.block.destination)
-        if source == destination:
-            raise error("Redundant move", f"{source[0]} is moved to where it already is.", each.block.span)
-        if end(other := leaving.setdefault(source, each), other.block.destination) != destination:
-            detail = f"{other.block.span} already moves {source[0]} to {other.block.destination}."
-            raise error("Ambiguous moves", detail, each.block.span)
-        if end(other := arriving.setdefault(destination, each), other.block.source) != source:
-            detail = f"{other.block.span} already moves {other.block.source} to {destination[0]}."
-            raise error("Ambiguous moves", detail, each.block.span)
-    following = {each: leaving.get(end(each, each.block.destination)) for each in statements}
-    try:
-        TopologicalSorter({each: [after] if after else [] for each, after in following.items()}).prepare()
-    except CycleError as cycle:
-        blocks: list[Moved] = [each.block for each in cycle.args[1][1:]]
-        lines = "".join(f"\n  {each.source} to {each.destination} at {each.span}" for each in blocks)
-        raise error("Cycle of moves", f"These moves never come to rest:{lines}", blocks[0].span) from None
