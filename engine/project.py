@@ -13,6 +13,7 @@ from engine.config import loader
 from engine.config.inputs import root_values
 from engine.config.model import Configuration, Module, Variable
 from engine.events import Event, Listener, Warned
+from engine.garbage import rare_collections
 from engine.plan import Change, Outcome, Plan, PlanOptions, schema_key
 from language.addresses import InstanceAddress, ProviderAddress, ProviderSource
 from language.diagnostics import Diagnostic, EngineError, error
@@ -142,6 +143,7 @@ class Project:
 
         return build(self.configuration)
 
+    @rare_collections()
     def validate(self) -> None:
         from engine.validation import validate
 
@@ -150,6 +152,7 @@ class Project:
     def plan(self, options: PlanOptions = _DEFAULT_OPTIONS) -> Plan:
         return self._plan(options, {})
 
+    @rare_collections()
     def apply(self, plan: Plan) -> Outcome:
         """Refused if the state has changed since the plan was made."""
         from engine.applying.steps import apply_plan
@@ -181,6 +184,7 @@ class Project:
         data = saved_plan.encode(plan, self.sandbox, self.workspace, self.catalog.selections())
         files.write(target, self.store.seal(data))
 
+    @rare_collections()
     def load_plan(self, path: str | os.PathLike[str]) -> Plan:
         from engine import saved_plan
         from engine.planning.schemas import schemas_of
@@ -200,6 +204,7 @@ class Project:
         plan.objection = saved_plan.objection(contents, self.sandbox, self.workspace, self.catalog.selections())
         return plan
 
+    @rare_collections()
     def import_objects(self, identifiers: Mapping[InstanceAddress, str]) -> None:
         """All of them are imported, or none."""
         from engine.importing import Importer
@@ -244,6 +249,7 @@ class Project:
         variables, state = self._values_for(self.configuration.root, require=False), self.state()
         return console_scope(self._run(self.configuration, state, variables), state)
 
+    @rare_collections()
     def _plan(self, options: PlanOptions, settled: Mapping[InstanceAddress, Change]) -> Plan:
         configuration = self.configuration
         if not configuration.sources and options.mode != "destroy":

@@ -1,5 +1,6 @@
 """The Python API, as its page describes it."""
 
+import gc
 import re
 import shutil
 import threading
@@ -73,3 +74,12 @@ def test_a_listener_that_raises_loses_no_call_in_progress(folder):
             project.apply(project.plan())
         assert 0 < len(project.state().objects) == len(cloud.objects) <= 10
         assert not project.state().pending
+
+
+def test_the_programs_garbage_thresholds_are_restored(tmp_path):
+    (tmp_path / "main.tf").write_text('resource "terraform_data" "a" {}')
+    usual, seen = gc.get_threshold(), set()
+    with engine.Project(tmp_path, listener=lambda events: seen.add(gc.get_threshold())) as project:
+        project.apply(project.plan())
+    assert gc.get_threshold() == usual
+    assert seen - {usual}
