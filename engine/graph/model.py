@@ -77,6 +77,10 @@ class Graph(Struct, eq=False):
     resources: dict[ConfigAddress, ResourceNode]
     providers: dict[ProviderAddress, ProviderNode]
 
+    def call_of(self, path: ModulePath) -> Node:
+        """The node that makes a module's instances."""
+        return self.named[path[:-1]][f"module.{path[-1]}"].needs[0].node
+
     def wholes_around(self, path: ModulePath) -> list[Node]:
         """The nodes that stand for the whole of each call on the way to a module, as far as those are declared."""
         found = (self.named.get(path[:depth], {}).get(f"module.{name}") for depth, name in enumerate(path))

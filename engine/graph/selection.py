@@ -43,6 +43,10 @@ class Selection:
             return not self._needed.isdisjoint(self.graph.wholes_around(address.config.path))
         return node in self.nodes and node not in self._named
 
+    def allows_move(self, end: InstanceAddress) -> bool:
+        """What is left out only for using something excluded may still move."""
+        return not self.matches(end) if self._excluding else self.includes(end.current)
+
     def creates_first(self, node: ResourceNode) -> bool:
         """`create_before_destroy` is inherited only from what is in this plan."""
         inherits = self.is_whole or node.block.create_before_destroy or node in self._inheriting

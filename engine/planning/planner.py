@@ -27,7 +27,7 @@ from engine.walk.instance import Instance
 from engine.walk.repetition import Symbols, assemble
 from engine.walk.run import Run
 from engine.walk.scheduler import Steps, Task
-from language.addresses import ConfigAddress, InstanceAddress
+from language.addresses import ConfigAddress, InstanceAddress, ProviderAddress
 from language.diagnostics import EngineError, Span, error
 from language.values.marks import strip
 from language.values.model import Null, Unknown, Value, is_known
@@ -63,8 +63,10 @@ class Planner(StateWalk):
         self.refreshed: dict[InstanceAddress, tuple[Instance, refresh.Prior]] = {}
         # The resources whose arguments have been evaluated and validated.
         self.evaluated: set[Node] = set()
+        # The nodes whose evaluation failed without stopping the plan.
+        self.excused: set[Node] = set()
         self.dependencies = stored_dependencies(run.graph, state.objects)
-        self._pending = PendingChanges(run.graph, filter(selection.includes, state.objects))
+        self.pending = PendingChanges(run.graph, filter(selection.includes, state.objects))
         self._settled = settled
         self._changing: set[Node] = set()
         self._triggers = Triggers(settled.values(), state.objects)
@@ -73,6 +75,7 @@ class Planner(StateWalk):
         self.investigated: set[InstanceAddress] = set()
         self._tracked: dict[str, dict[str, InstanceAddress]] = {}
         self._refreshing_only = options.mode == "refresh-only" and options.refresh
+        self.needs_whole_resources = self._refreshing_only
         self.omits_absent = options.mode == "refresh-only" or (options.mode == "normal" and not selection.is_whole)
         if options.mode != "normal":
             self.checks.relax("skip" if options.mode == "destroy" else "warn")
@@ -85,6 +88,16 @@ class Planner(StateWalk):
                 instance = self.stray(intent.address, intent.planned.provider)
                 if instance and instance.connection.can_read:
                     yield from self._recover(instance, intent)
+
+    def provider_node(self, address: InstanceAddress, stored: ProviderAddress) -> ProviderNode:
+        """An object that is moved to another type goes to that type's provider."""
+        node = self.graph.resources.get(address.config)
+        if node and self.changes_type(address):
+            return node.provider.node
+        return super().provider_node(address, stored)
+
+    def changes_type(self, address: InstanceAddress) -> bool:
+        return self.origins.get(address, address).resource.type != address.resource.type
 
     def _recover(self, instance: Instance, intent: Intent) -> Steps[None]:
         if instance.type not in self._tracked:
@@ -120,13 +133,13 @@ class Planner(StateWalk):
             return self._as_settled(frame, node, address, symbols)
         instance = self.instance(frame, node, address, symbols)
         if mode == "data":
-            return self._plan_data(instance, frame, node, symbols, task)
+            return self.plan_data(instance, frame, node, symbols, task)
         if self.options.mode == "normal":
             return self._plan_managed(instance, frame, node, symbols, task)
         return self._only_refresh(instance, frame, node, symbols, task)
 
     def _as_settled(self, frame: Frame, node: ResourceNode, address: InstanceAddress, symbols: Symbols) -> Steps[Value]:
-        self._pending.note(address, changes=False)
+        self.pending.note(address, changes=False)
         self.check("precondition", frame, node, address, symbols)
         return self.check_after((yield from self.value_in_state(node, address)), frame, node, address, symbols)
 
@@ -158,9 +171,12 @@ class Planner(StateWalk):
             self.state.objects.pop(address, None)
 
     def assemble(self, frame: Frame, node: ResourceNode) -> None:
-        """To a refresh, a resource none of whose instances exist is empty, not unknown."""
+        """A refresh sees only the instances that exist. With none, a resource is empty and not unknown."""
         super().assemble(frame, node)
-        if self._refreshing_only and node.block.repetition and node in frame.instances:
+        if self._refreshing_only and node.block.repetition and frame.instances.get(node):
+            frame.instances[node] = {
+                key: each for key, each in frame.instances[node].items() if not isinstance(each, Unknown)
+            }
             frame.values.setdefault(node, assemble(node.block.repetition, {}))
 
     def _only_refresh(
@@ -168,7 +184,7 @@ class Planner(StateWalk):
     ) -> Steps[Value]:
         address = instance.address
         if address not in self.state.objects:
-            self._pending.note(address, changes=True)
+            self.pending.note(address, changes=True)
             return Unknown(instance.schema.block.type)
         if not instance.connection.can_read:
             return self.defer(instance, task)
@@ -180,7 +196,7 @@ class Planner(StateWalk):
             prior.stored = replace(prior.stored, create_before_destroy=self.selection.creates_first(node))
         self.keep(address, prior)
         self.refreshed[address] = instance, prior
-        self._pending.note(address, changes=not prior.stored)
+        self.pending.note(address, changes=not prior.stored)
         value = prior.marked if prior.stored else Unknown(instance.schema.block.type)
         return self.check_after(value, frame, node, address, symbols)
 
@@ -223,7 +239,7 @@ class Planner(StateWalk):
         self._triggers.note(change)
         if change.action != "no-op":
             self._changing.add(node)
-        self._pending.note(address, change.action != "no-op")
+        self.pending.note(address, change.action != "no-op")
         return self.check_after(change.after, frame, node, address, symbols)
 
     def _reason_to_replace(
@@ -255,7 +271,7 @@ class Planner(StateWalk):
             return stored
         return replace(stored, dependencies=dependencies, prevent_destroy=protected, create_before_destroy=late)
 
-    def _plan_data(
+    def plan_data(
         self, instance: Instance, frame: Frame, node: ResourceNode, symbols: Symbols, task: Task
     ) -> Steps[Value]:
         address, schema = instance.address, instance.schema
@@ -264,7 +280,7 @@ class Planner(StateWalk):
         reason = ""
         if not is_known(config):
             reason = "read_because_config_unknown"
-        elif self.options.mode == "normal" and self._pending.hold_up(node, frame.address):
+        elif self.options.mode == "normal" and self.pending.hold_up(node, frame.address):
             reason = "read_because_dependency_pending"
         elif not instance.connection.can_read:
             return self.defer(instance, task)
@@ -273,13 +289,7 @@ class Planner(StateWalk):
             if self.options.mode == "normal":
                 self.state.objects.pop(address, None)
         else:
-            try:
-                after, self.state.objects[address] = yield from self.read_data(instance, frame, config)
-            except EngineError:
-                # What it reads may never have been made, or be destroyed already. That must not block a destroy.
-                if self.options.mode == "destroy" and self._pending.hold_up(node, frame.address):
-                    return Unknown(schema.block.type)
-                raise
+            after, self.state.objects[address] = yield from self.read_data(instance, frame, config)
             self.evaluated.add(node)
             reason = "read_because_check_nested" if node.block.check else ""
         if reason and self.options.mode == "normal":

@@ -39,7 +39,7 @@ def _awaited(graph: Graph, node: ResourceNode, blockless: dict[Node, list[Config
     found.update(edge.node for edge in node.needs if edge.node.kind == "resource")
     for depth, name in enumerate(node.path):
         outer = node.path[:depth]
-        call = graph.named[outer][f"module.{name}"].needs[0].node
+        call = graph.call_of((*outer, name))
         # Unlike a block's own depends_on, a call's reaches through resources to all that they depend on.
         found |= ancestors(_depended_on(call, graph.configuration.modules[outer].calls[name].depends_on))
     if conditions_of(node):

@@ -13,6 +13,7 @@ from engine.graph.model import ResourceNode
 from engine.graph.selection import Selection
 from engine.plan import Change, Deferral, Plan, PlanOptions
 from engine.planning.destroy_scope import destroy_scope
+from engine.planning.destroying import DestroyPlanner
 from engine.planning.guards import check_protection, postpone_deletes
 from engine.planning.leftovers import queue_leftovers
 from engine.planning.moves import Moves
@@ -53,7 +54,8 @@ def make_plan(run: Run, options: PlanOptions, stored: Snapshot, settled: Mapping
     timestamp = utc_time()
 
     run.pool.disconnect()
-    planner = Planner(run, options, selection, selected, state, origins, settled, timestamp)
+    kind = DestroyPlanner if options.mode == "destroy" else Planner
+    planner = kind(run, options, selection, selected, state, origins, settled, timestamp)
     for each in moves.warnings:
         planner.scheduler.warn(each)
     with planner.leasing():
@@ -62,8 +64,12 @@ def make_plan(run: Run, options: PlanOptions, stored: Snapshot, settled: Mapping
         moves.check_sources_are_gone(planner.frames, graph.resources)
         _check_imports_were_met(planner)
         _validate_the_rest(planner)
+        if options.mode == "destroy" and options.targets:
+            # A target that was found gone takes nothing with it.
+            doomed = destroy_scope(selection, state, targeting=True)
         queue_leftovers(planner, doomed)
         planner.finish()
+    _take_back_unconverted(planner)
     _merge_dependencies(planner)
     for address in planner.investigated if options.mode != "refresh-only" else ():
         state.pending.pop(address, None)
@@ -114,11 +120,20 @@ def _move(
 
 
 def _check_moves_are_selected(origins: dict[InstanceAddress, InstanceAddress], selection: Selection) -> None:
-    left_out = [end for move in origins.items() for end in move if not selection.includes(end.current)]
+    left_out = [end for move in origins.items() for end in move if not selection.allows_move(end)]
     if left_out:
         names = sorted({str(Target(each.module, each.resource)) for each in left_out})
         detail = "Objects have moved, so the plan must cover both ends of each move. It leaves out:"
         raise error("Moved objects are left out", detail + "".join(f"\n  {name}" for name in names))
+
+
+def _take_back_unconverted(planner: Planner) -> None:
+    """Only its provider can give an object another type, so one that the plan didn't reach stays where it was."""
+    objects = planner.state.objects
+    for address in filter(planner.changes_type, planner.origins):
+        reached = address in planner.changes or address in planner.refreshed
+        if address in objects and not reached and planner.origins[address] not in objects:
+            objects[planner.origins[address]] = objects.pop(address)
 
 
 def _check_imports_were_met(planner: Planner) -> None:
@@ -137,7 +152,7 @@ def _validate_the_rest(planner: Planner) -> None:
     walked = {
         node for frame in {each.names.path: each for each in planner.frames.values()}.values() for node in frame.tasks
     }
-    subjects = {
+    subjects = planner.excused | {
         node
         for node in planner.graph.nodes
         if (isinstance(node, ResourceNode) and (node not in planner.evaluated or node.block.provisioners))

@@ -102,7 +102,7 @@ class ConnectedWalk(Walk):
         if connection is None:
             raise _stranded(address, stored)
         connection = self.run.hooks.serving(address, connection)
-        schema = self.run.pool.schema(stored.source, address.resource.mode, address.resource.type)
+        schema = self.run.pool.schema(connection.address.source, address.resource.mode, address.resource.type)
         return Instance(self.scheduler, address, self.graph.resources.get(address.config), connection, schema)
 
     def _connection(self, frame: Frame, node: ResourceNode, symbols: Symbols) -> Connection:

@@ -60,10 +60,12 @@ class Walk(ABC):
                 for edge in node.needs:
                     if edge.key is not None:
                         self._named_keys.setdefault(edge.node, set()).add(edge.key)
+        # Whether even a reference with a constant key waits for every instance.
+        self.needs_whole_resources = False
         self._instance_count = 0
         self._visitors: dict[str, Callable[[Frame, Node, Task], Steps[None] | None]] = {
             "variable": self.visit_variable,
-            "local": self._visit_local,
+            "local": self.visit_local,
             "output": self.visit_output,
             "resource": self._visit_resource,
             "provider": self._visit_provider,
@@ -139,7 +141,8 @@ class Walk(ABC):
 
     def _task_for(self, owner: Frame, node: Node, edge: Edge) -> Task:
         # A data source must see every pending change to the resource that it names.
-        if edge.key is None or (isinstance(node, ResourceNode) and node.address.resource.mode == "data"):
+        is_data = isinstance(node, ResourceNode) and node.address.resource.mode == "data"
+        if edge.key is None or is_data or self.needs_whole_resources:
             return owner.tasks[edge.node]
         return owner.gates[edge.node][edge.key]
 
@@ -230,7 +233,7 @@ class Walk(ABC):
         if variable.validations:
             self.checks.evaluate(node, frame.address_of(node), "validation", frame, blame=span)
 
-    def _visit_local(self, frame: Frame, node: Node, task: Task) -> None:
+    def visit_local(self, frame: Frame, node: Node, task: Task) -> None:
         frame.values[node] = evaluate(cast(Local, node.declaration).expression, frame)
 
     def visit_output(self, frame: Frame, node: Node, task: Task) -> None:

@@ -186,3 +186,22 @@ def test_a_destroy_never_guesses_the_cluster(folder):
     with cloud.project(folder.path) as project, pytest.raises(EngineError, match=r"fake_thing\.app is deferred"):
         converge(project, PlanOptions(mode="destroy"))
     assert len(cloud.objects) == 1
+
+
+def test_a_deferred_object_keeps_its_type_until_it_is_converted(folder):
+    cloud = Cloud()
+    with cloud.project(folder.write('resource "fake_thing" "old" { count = 1 }').path) as project:
+        converge(project)
+    folder.write(
+        """
+        resource "terraform_data" "first" {}
+        resource "terraform_data" "new" { count = length(terraform_data.first.id) }
+        moved {
+          from = fake_thing.old
+          to   = terraform_data.new
+        }
+        """
+    )
+    with cloud.project(folder.path) as project:
+        project.apply(project.plan())
+        assert sorted(map(str, project.state().objects)) == ["fake_thing.old[0]", "terraform_data.first"]
