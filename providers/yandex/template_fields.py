@@ -13,15 +13,18 @@ from providers.driver.protobuf import attributes_of, message_of
 
 _GIB = 2**30
 _NAT = {"oneToOneNatSpec": {"ipVersion": "IPV4"}}
-_LABEL = r"[a-z][-_./\\@0-9a-z]{0,62}=[-_./\\@0-9a-z]{0,63}"
-_LABEL_RULE = "a key or value is up to 63 of a-z, 0-9 and -_./\\@, and a key starts with a-z"
+_SMALLEST_DISK = 30
+_LABEL_TEXT = r"[-_./\\@0-9a-z]{0,63}"
+_LABEL_RULE = "up to 63 of a-z, 0-9 and -_./\\@"
 
 
-def labels_check(most: int) -> Check:
+def labels_check(most: int, values: str = _LABEL_TEXT, value_rule: str = _LABEL_RULE) -> Check:
     def check(labels: Data) -> str | None:
         for key, value in labels.items():
-            if not re.fullmatch(_LABEL, f"{key}={value or ''}"):
-                return f'has the label "{key}": {_LABEL_RULE}'
+            if not re.fullmatch(f"(?=[a-z]){_LABEL_TEXT}", key):
+                return f'has the label "{key}": a key is {_LABEL_RULE}, and starts with a-z'
+            if not re.fullmatch(values, value):
+                return f'has the label "{key}": a value is {value_rule}'
         return f"must have at most {most} labels" if len(labels) > most else None
 
     return check
@@ -53,6 +56,11 @@ def _word(make: Callable[..., Field], description: str, words: tuple[str, ...], 
 def _in_gib(size: str) -> float:
     whole, rest = divmod(int(size), _GIB)
     return int(size) / _GIB if rest else whole
+
+
+def _left_to_the_cloud(stored: int, written: int) -> bool:
+    """Protobuf can't tell 0 from nothing."""
+    return written == 0
 
 
 def _has_nat(address: Data | None) -> bool:
@@ -102,15 +110,22 @@ _RESOURCES: Fields = {
         from_api=_in_gib,
     ),
     "cores": chosen(NUMBER, "Cores.", to_api=str, check=between(1)),
-    "core_fraction": chosen(NUMBER, "The share of each core that is guaranteed, in percent.", to_api=str),
+    "core_fraction": chosen(
+        NUMBER, "The share of each core that is guaranteed, in percent.", to_api=str, same=_left_to_the_cloud
+    ),
     "gpus": optional(NUMBER, "GPUs.", default=0, to_api=str, check=between(0)),
 }
 _BOOT_DISK: Fields = {
     "size": chosen(
         NUMBER,
-        "GiB, from 64 to 4096.",
+        "GiB, from 30 to 4096.",
         api="diskSize",
-        check=between(64, 4096),
+        check=between(0, 4096),
+        # The API's definition has no minimum, so one that the cloud enforces today must not lock out an older group.
+        advice=lambda gib: (
+            f"is under the {_SMALLEST_DISK} GiB that a new disk needs" if 0 < gib < _SMALLEST_DISK else None
+        ),
+        same=_left_to_the_cloud,
         to_api=lambda gib: str(gib * _GIB),
         from_api=lambda size: int(size) // _GIB,
     ),
@@ -128,7 +143,11 @@ TEMPLATE: Fields = {
         "The machines' names, with a placeholder such as {instance.index}.",
         check=matching(r"(?=.*\{.*\}).{1,128}", "at most 128 characters, with a placeholder such as {instance.index}"),
     ),
-    "labels": optional(STRING_MAP, "Labels of the machines.", check=labels_check(32)),
+    "labels": optional(
+        STRING_MAP,
+        "Labels of the machines. A value may have a placeholder.",
+        check=labels_check(32, "(?s).{0,128}", "up to 128 characters"),
+    ),
     "platform_id": chosen(STRING, "Such as standard-v3."),
     "metadata": chosen(STRING_MAP, "Metadata of the machines, such as ssh-keys."),
     "reserved_instance_pool_id": optional(STRING, "The reserved pool that the machines come from."),

@@ -90,14 +90,14 @@ def check(group: Json) -> None:
         raise BadField("name", "must be a lower-case DNS label that starts with a letter")
     if len(group.get("description", "")) > 256:
         raise BadField("description", "must have 256 characters at most")
-    _check_labels("labels", group.get("labels", {}), 64)
-    _check_labels("nodeTemplate.labels", template.get("labels", {}), 32)
+    _check_labels("labels", group.get("labels", {}), 64, r"[-_./\\@0-9a-z]{0,63}")
+    _check_labels("nodeTemplate.labels", template.get("labels", {}), 32, "(?s).{0,128}")
     _check_scale(group["scalePolicy"])
     _check_window(group["maintenancePolicy"]["maintenanceWindow"])
     at_most_one(template, "v4AddressSpec", "networkInterfaceSpecs")
     if "name" in template and "{instance." not in template["name"]:
         raise BadField("nodeTemplate.name", "needs a placeholder such as {instance.index}")
-    _check_range(template["bootDiskSpec"], "diskSize", 64 * GIB, 4096 * GIB)
+    _check_range(template["bootDiskSpec"], "diskSize", 30 * GIB, 4096 * GIB)
     _check_range(template.get("containerNetworkSettings", {}), "podMtu", 1000, 8910)
     if not group["deployPolicy"]:
         raise BadField("deployPolicy", "maxExpansion and maxUnavailable can't both be 0")
@@ -110,11 +110,11 @@ def _check_range(holder: Json, name: str, lowest: int, highest: int) -> None:
         raise BadField(name, f"must be from {lowest} to {highest}")
 
 
-def _check_labels(name: str, labels: dict[str, str], most: int) -> None:
+def _check_labels(name: str, labels: dict[str, str], most: int, values: str) -> None:
     if len(labels) > most:
         raise BadField(name, f"must have {most} entries at most")
     for key, value in labels.items():
-        if not re.fullmatch(r"[a-z][-_./\\@0-9a-z]{0,62}=[-_./\\@0-9a-z]{0,63}", f"{key}={value}"):
+        if not (re.fullmatch(r"[a-z][-_./\\@0-9a-z]{0,62}", key) and re.fullmatch(values, value)):
             raise BadField(name, f"the label {key} is not valid")
 
 
