@@ -32,9 +32,11 @@ _FAMILIES = {
     "V5P": _Family("v5p", 2, 3, (8, *_SLICES, 512, 1024, 2048, 4096)),
     "V6E": _Family("v6e", 1, 2, (1, 8, *_SLICES)),
 }
+# The API's description has no `acceleratorConfig` type for these, so they go by name only. With their hosts.
+_NAMED_ONLY = {f"tpu7x-{2 * chips}": max(chips // 4, 1) for chips in (1, 4, 8, *_SLICES[1:])}
 _RUNTIMES = (
     *("tpu-ubuntu2204-base", "tpu-vm-base", "tpu-vm-v4-base", "tpu-vm-pt-2.0"),
-    *("v2-alpha-tpuv5", "v2-alpha-tpuv5-lite", "v2-alpha-tpuv6e"),
+    *("v2-alpha-tpuv5", "v2-alpha-tpuv5-lite", "v2-alpha-tpuv6e", "v2-alpha-tpu7-ubuntu2404"),
     *("tpu-vm-tf-2.13.0", "tpu-vm-tf-2.16.1-pjrt", "tpu-vm-tf-2.17.0-pjrt", "tpu-vm-tf-2.18.0-pjrt"),
 )
 
@@ -58,6 +60,8 @@ def describe(node: Json) -> Json:
     """Both ways of naming a node's accelerator, from the one that it has."""
     if "acceleratorConfig" not in node:
         name = node.get("acceleratorType", "v2-8")
+        if name in _NAMED_ONLY:
+            return {"acceleratorType": name}
         if name not in _TYPES:
             raise BadField("acceleratorType", f"Cloud TPU has no accelerator type {name}")
         return {"acceleratorType": name, "acceleratorConfig": _TYPES[name]}
@@ -68,8 +72,10 @@ def describe(node: Json) -> Json:
     return {"acceleratorType": f"{family.prefix}-{_chips(config) * family.units_per_chip}", "acceleratorConfig": config}
 
 
-def workers(config: Json) -> int:
+def workers(node: Json) -> int:
     """A host has four chips, but a v5e or v6e slice of eight fits in one."""
+    if not (config := node.get("acceleratorConfig")):
+        return _NAMED_ONLY[node["acceleratorType"]]
     chips = _chips(config)
     return 1 if chips <= 8 // _FAMILIES[config["type"]].units_per_chip else chips // 4
 
@@ -84,6 +90,7 @@ def _list_types(world: World, request: Request, project: str, zone: str) -> Json
         {"name": f"{place(project, zone)}/acceleratorTypes/{name}", "type": name, "acceleratorConfigs": [config]}
         for name, config in _TYPES.items()
     ]
+    items += [{"name": f"{place(project, zone)}/acceleratorTypes/{name}", "type": name} for name in _NAMED_ONLY]
     return token_page(request, "acceleratorTypes", items, 100)
 
 

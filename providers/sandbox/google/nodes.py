@@ -145,7 +145,7 @@ def make_ready(world: World, node: Record) -> None:
             "port": 8470,
             "accessConfig": {"externalIp": str(IPv4Address("198.18.0.2") + number)} if external else {},
         }
-        for number in range(first, first + accelerators.workers(body["acceleratorConfig"]))
+        for number in range(first, first + accelerators.workers(body))
     ]
     world.store.put(node)
 

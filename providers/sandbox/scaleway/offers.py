@@ -67,7 +67,7 @@ class Machine(Struct, frozen=True):
 
 
 _GPU_ZONES = ("fr-par-2", "pl-waw-2")
-_SIZES = (2, 4, 8, 16, 32, 48, 64)
+_SIZES = (2, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 MACHINES = {
     "STARDUST1-S": Machine(1, 1, 10),
     "DEV1-S": Machine(2, 2, 20),
@@ -90,12 +90,13 @@ MACHINES = {
             ("POP2-", 4, _SIZES),
             ("POP2-HC-", 2, _SIZES),
             ("POP2-HM-", 8, _SIZES),
-            ("BASIC2-A", 2, _SIZES[:4]),
-            ("BASIC2-A", 4, _SIZES[:4]),
-            ("BASIC3-X", 2, _SIZES[:4]),
-            ("BASIC3-X", 4, _SIZES[:4]),
+            ("BASIC2-A", 2, _SIZES[:6]),
+            ("BASIC2-A", 4, _SIZES[:6]),
+            ("BASIC3-X", 2, _SIZES[:6]),
+            ("BASIC3-X", 4, _SIZES[:6]),
+            ("COPARM1-", 4, (2, 4, 8, 16, 32)),
             ("COMPUTE3-X", 2, (*_SIZES, 96)),
-            ("MEMORY3-X", 8, _SIZES[:6]),
+            ("MEMORY3-X", 8, _SIZES[:-1]),
             ("STANDARD2-A", 4, _SIZES),
             ("STANDARD3-X", 4, _SIZES),
         )
