@@ -19,14 +19,32 @@ def _plan_field(field: Field, prior: Data | None, name: str, written: Any) -> An
     before = prior[name] if prior else None
     if field.lingers and prior and (written is None or (written == [] and field.fields is not None)):
         return before
-    # An empty string asks the cloud to choose, as variables that default to "" rely on.
-    if written is None or (field.computed and (written == "" or (written == [] and field.fields is not None))):
+    if _is_left_open(field, written):
         if field.computed:
             return before if prior else UNKNOWN if field.default is None else field.default
         written = field.default
     elif field.fields is not None and written is not UNKNOWN:
+        if prior and before is None and _asks_for_nothing(field, field.fields, written):
+            return None
         written = _plan_blocks(field, field.fields, before, written)
+    elif isinstance(written, dict) and not known(written):
+        # A value that turns out null takes its key with it, so not even the keys of this map are known.
+        written = UNKNOWN
     return before if prior and _equivalent(field, before, written) else written
+
+
+def _is_left_open(field: Field, written: Any) -> bool:
+    """An empty string asks for the default or the cloud's choice, as variables that default to "" rely on."""
+    if written == "":
+        return field.computed or field.default is not None
+    return written is None or (field.computed and field.fields is not None and written == [])
+
+
+def _asks_for_nothing(field: Field, members: Fields, written: Any) -> bool:
+    """Whether a block that the cloud may fill in is written with nothing but nulls and zeros."""
+    if not (field.computed and field.is_singular and known(written)):
+        return False
+    return not any(member.required or member.default or written[name] for name, member in members.items())
 
 
 def _plan_blocks(field: Field, members: Fields, before: Any, written: Any) -> Any:

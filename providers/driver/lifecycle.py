@@ -96,7 +96,7 @@ class Lifecycle(Served[ResourceType[Any]]):
         return overlay(self.fields, {}, self.kind.locate(identifier))
 
     def complete_import(self, state: Data, config: Data) -> Data:
-        written = {name: item for name, item in config.items() if item is not None and known(item)}
+        written = {name: item for name, item in config.items() if item not in (None, "") and known(item)}
         local = {name: item for name, item in written.items() if self.fields[name].local}
         return state | local | self.kind.complete_import(state, written)
 

@@ -50,6 +50,9 @@ def to_data(value: Value, fields: Fields) -> Data:
 def _plain(value: Value) -> Any:
     if isinstance(value, str | int):
         return value
+    if isinstance(value, Map):
+        # As in Terraform's SDK, a key whose value is null is not there.
+        return {key: _plain(item) for key, item in value.items.items() if not isinstance(item, Null)}
     if isinstance(value, Keyed):
         return {name: _plain(item) for name, item in value.items.items()}
     if isinstance(value, Sequential):

@@ -22,7 +22,8 @@ def added(field: Field) -> Field:
 
 
 def _same_scopes(stored: list[str], written: list[str]) -> bool:
-    return [each for each in stored if each != _PUBSUB] == [each for each in written if each != _PUBSUB]
+    """The API adds Pub/Sub to any scopes, and chooses them all if it is sent none."""
+    return not written or [each for each in stored if each != _PUBSUB] == [each for each in written if each != _PUBSUB]
 
 
 def _same_key(stored: str, written: str) -> bool:

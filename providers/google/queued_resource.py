@@ -70,6 +70,8 @@ class QueuedResource(TpuResource):
             self._plan_loss(change)
         if change.replaces and change.create_before_destroy and self.state_of(change.replaces) not in _DEAD:
             _check_nodes_are_free(change)
+        if change.creating and known(change.config["tpu"]) and not _specs(change.config):
+            raise error("Missing block", 'A new request needs a "tpu" block with a "node_spec" block.')
         if change.creating or change.deleting or change.replaced_paths:
             return
         prior, state = change.prior, self.state_of(change.prior)

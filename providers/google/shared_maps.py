@@ -15,4 +15,4 @@ def only(whole: Texts | None, keys: Iterable[str] | None) -> dict[str, str]:
 def merged(whole: Texts | None, managed_before: Texts | None, managed: Texts | None) -> dict[str, str]:
     """The whole map with the managed keys as they are now, and without those that have stopped being managed."""
     others = {key: value for key, value in (whole or {}).items() if key not in (managed_before or {})}
-    return others | {key: value or "" for key, value in (managed or {}).items()}
+    return others | dict(managed or {})

@@ -40,6 +40,7 @@ def plan_with_calls(session: Session, change: Change) -> None:
     if change.creating:
         _check_place(session, change)
         _check_node_type(session, change.planned)
+        _check_runtime(session, change.planned)
     if not change.deleting and (change.creating or change.changes("version")):
         _check_version(session, change)
     if change.changes("version"):
@@ -113,6 +114,17 @@ def _check_volume(planned: Data, local_limit: int) -> None:
     if size and known(size) and not _SMALLEST_VOLUME <= size <= largest:
         detail = f"This node type's root volume has from {_SMALLEST_VOLUME} to {largest} GB."
         raise error("Invalid root volume size", detail, path=("root_volume_size_in_gb",))
+
+
+def _check_runtime(session: Session, planned: Data) -> None:
+    runtime = planned["container_runtime"]
+    if runtime == "containerd" or not known(runtime, planned["region"]):
+        return
+    versions = session.versions(planned["region"])
+    offered = sorted({each for version in versions for each in version.get("available_container_runtimes") or ()})
+    if offered and runtime not in offered:
+        detail = f'For "container_runtime", a new pool can have: {", ".join(offered)}.'
+        raise error("Not offered by Scaleway", detail, path=("container_runtime",))
 
 
 def _check_version(session: Session, change: Change) -> None:

@@ -203,6 +203,13 @@ def test_a_create_whose_reply_is_lost_is_repeated_with_the_same_id(rehearsal):
     assert len({each.target for each in rehearsal.writes("POST")}) == 1
 
 
+def test_a_network_block_that_asks_for_nothing_replaces_nothing(rehearsal):
+    rehearsal.write(config()).apply()
+    assert not rehearsal.write(config(node="network_config { enable_external_ips = false }")).changes()
+    changes = rehearsal.write(config(node="network_config { enable_external_ips = true }")).changes()
+    assert changes[ADDRESS].action == "delete-then-create"
+
+
 def test_no_quota_is_final_and_leaves_nothing(rehearsal):
     rehearsal.trouble(trouble.set_quota, "google_tpu_v2_queued_resource", 0)
     rehearsal.write(config() + 'resource "terraform_data" "other" {}')

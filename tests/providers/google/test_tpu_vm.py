@@ -23,6 +23,17 @@ resource "google_tpu_v2_vm" "v" {{
 """
 
 
+@pytest.mark.parametrize(("accelerator", "workers"), [("tpu7x-2", 1), ("tpu7x-8", 1), ("tpu7x-16", 2)])
+def test_an_accelerator_that_has_only_a_name_settles(rehearsal, accelerator, workers):
+    rehearsal.write(config(f'accelerator_type = "{accelerator}"')).apply()
+    assert (len(rehearsal.attributes(ADDRESS)["network_endpoints"]), rehearsal.changes()) == (workers, {})
+
+
+def test_an_empty_list_of_scopes_replaces_nothing(rehearsal):
+    rehearsal.write(config()).apply()
+    assert not rehearsal.write(config("service_account { scope = [] }")).changes()
+
+
 def test_no_capacity_leaves_no_phantom_and_other_work_finishes(rehearsal):
     rehearsal.trouble(trouble.exhaust_capacity, "us-west4-a")
     rehearsal.write(config() + 'resource "scaleway_vpc" "other" {}')

@@ -75,6 +75,12 @@ def test_a_pool_that_lags_its_cluster_is_upgraded_only_when_the_plan_says_so(kap
     assert kapsule.sent == [("POST", "upgrade", {"version": "1.36.1"})]
 
 
+@pytest.mark.parametrize("node_type", ["POP2-6C-24G", "COMPUTE3-X24C-48G", "BASIC2-A12C-48G", "COPARM1-2C-8G"])
+def test_the_sandbox_sells_the_sizes_between_powers_of_two_and_arm(kapsule, node_type):
+    kapsule.edit('"DEV1-M"', f'"{node_type}"').converge()
+    assert kapsule.attributes(CPU)["node_type"] == node_type.lower().replace("-", "_")
+
+
 def test_a_pool_that_follows_its_clusters_version_is_upgraded_once(kapsule):
     assert actions(kapsule.edit(CPU_NAME, f"{CPU_NAME}\nversion = scaleway_k8s_cluster.main.version").plan()) == {}
     kapsule.edit('"1.35.3"', '"1.36.1"').converge()
@@ -93,6 +99,7 @@ def test_a_pool_that_follows_its_clusters_version_is_upgraded_once(kapsule):
         (CPU_NAME, f"{CPU_NAME}\nroot_volume_size_in_gb = 10", "from 20 to"),
         (CPU_NAME, f'{CPU_NAME}\nroot_volume_size_in_gb = 41\nroot_volume_type = "l_ssd"', "from 20 to 40 GB"),
         (CPU_TYPE, 'node_type = "PRO2-XXS"\nroot_volume_type = "l_ssd"', "no local storage"),
+        (CPU_NAME, f'{CPU_NAME}\ncontainer_runtime = "docker"', "a new pool can have: containerd"),
         (CPU_TYPE, f'node_type = "GP1-XS"{BEFORE_DESTROY}', "Pool name would clash"),
         ("min_size    = 0", "min_size = 5", '"min_size" is above "max_size"'),
     ],

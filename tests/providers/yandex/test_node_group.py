@@ -86,6 +86,25 @@ def test_an_empty_block_makes_no_call_and_converges(rehearsal):
     assert (rehearsal.writes("PATCH"), rehearsal.writes("DELETE"), rehearsal.changes()) == ([], [], {})
 
 
+def test_a_disk_of_30_gib_and_labels_with_placeholders_are_accepted(rehearsal):
+    template = 'boot_disk { size = 30 }\nlabels = { host = "{instance.short_id}", team = "Web" }'
+    assert rehearsal.write(config(template=template)).apply() == {ADDRESS: "create"}
+    assert (rehearsal.changes(), rehearsal.warnings) == ({}, [])
+
+
+def test_a_smaller_disk_is_warned_of_and_left_to_the_cloud_to_refuse(rehearsal):
+    assert rehearsal.write(config(template="boot_disk { size = 29 }")).changes()
+    assert "under the 30 GiB" in rehearsal.warnings[0].detail
+    assert "diskSize" in rehearsal.refusal(rehearsal.apply)
+
+
+def test_a_map_value_that_turns_out_null_is_left_out(rehearsal):
+    later = 'resource "terraform_data" "later" {}'
+    labels = 'node_labels = { a = "b", late = terraform_data.later.id == "" ? "x" : null }'
+    rehearsal.write(config(labels) + later).apply()
+    assert (rehearsal.writes("POST")[0].request["nodeLabels"], rehearsal.changes()) == ({"a": "b"}, {})
+
+
 def test_windows_compare_by_meaning(rehearsal):
     rehearsal.write(config(windows(('day = "MONDAY"', "5:00"), ('day = "friday"', "15:00")))).apply()
     assert not rehearsal.write(config(windows(('day = "Friday"', "15:00:00"), ('day = "monday"', "05:00")))).changes()
@@ -115,7 +134,9 @@ def test_a_subnet_that_the_cloud_chose_is_not_sent_to_another_zone(rehearsal):
         ({"body": windows(('day = "Monday"', "1:00"), ('day = "monday"', "2:00"))}, "a different one"),
         ({"body": windows(("", "24:00"))}, "time of day"),
         ({"body": "deploy_policy {\nmax_expansion = 0\nmax_unavailable = 0\n}"}, "0 for both"),
-        ({"template": "boot_disk { size = 10 }"}, "from 64 to 4096"),
+        ({"template": "boot_disk { size = 5000 }"}, "from 0 to 4096"),
+        ({"body": 'labels = { a = "B" }'}, "a value is up to 63"),
+        ({"template": f'labels = {{ a = "{"x" * 129}" }}'}, "a value is up to 128"),
     ],
 )
 def test_faults_are_found_before_any_request(rehearsal, parts, words):
