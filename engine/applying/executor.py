@@ -24,7 +24,7 @@ from engine.walk.arguments import resource_config
 from engine.walk.frame import Frame
 from engine.walk.from_state import StateWalk
 from engine.walk.instance import Instance
-from engine.walk.repetition import Symbols, symbols_of
+from engine.walk.repetition import Symbols, assemble, symbols_of
 from engine.walk.run import Run
 from engine.walk.scheduler import Blocked, Steps, Task
 from language.addresses import InstanceAddress, Key, Target, path_of
@@ -57,8 +57,9 @@ class Executor(StateWalk):
         self._writes: dict[InstanceAddress, Task] = {}
         self._deposed: dict[InstanceAddress, InstanceAddress] = {}
         self._tasks: dict[Operation, Task] = {}
-        self.omits_absent = plan.options.mode == "normal" and not selection.is_whole
-        if plan.options.mode == "destroy":
+        self.sees_only_existing = plan.options.mode == "refresh-only"
+        self.omits_absent = self.sees_only_existing or (plan.options.mode == "normal" and not selection.is_whole)
+        if plan.options.mode != "normal":
             self.checks.relax("skip")
 
     def start(self) -> Frame:
@@ -148,6 +149,9 @@ class Executor(StateWalk):
         try:
             value = yield from write.run(resource_config(instance, node, frame, symbols))
             if write.provisioners:
+                if node.names_itself:
+                    frame.instances[node][address.key] = value
+                    frame.values[node] = assemble(node.block.repetition, frame.instances[node])
                 yield from self._provisioners.provision(instance, write.provisioners, frame, {**symbols, "self": value})
                 write.settle()
         except (EngineError, Blocked):

@@ -87,8 +87,8 @@ def _nodes_to_visit(plan: Plan, selection: Selection, written: set[Node], affect
     graph = plan.graph
     providers = {each.provider for each in plan.changes if each.action == "delete"}
     nodes = {*written, *(graph.providers[each.block] for each in providers)}
+    nodes |= {graph.named[()][f"output.{each.name}"] for each in plan.outputs if not is_known(each.after)}
     if plan.options.mode == "normal":
-        nodes |= {graph.named[()][f"output.{each.name}"] for each in plan.outputs if not is_known(each.after)}
         unsettled = {each.address for each in plan.checks if each.status != "pass"}
         nodes |= {
             node for node in selection.nodes if conditions_of(node) and (node in affected or str(node) in unsettled)

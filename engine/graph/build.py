@@ -171,6 +171,7 @@ class _Builder:
                 after += body_traversals(provisioner.body)
             self._link(node, node.path, after, (*symbols, "self"))
             # These run once the object exists, so they may name their own resource.
+            node.names_itself = any(edge.node is node for edge in node.needs)
             node.needs = [edge for edge in node.needs if edge.node is not node]
         found = [*body_traversals(block.body), *_in_conditions(block.preconditions)]
         for expression in (*block.replace_triggered_by, block.provider.key):

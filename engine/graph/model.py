@@ -61,6 +61,8 @@ class ResourceNode(Node, kw_only=True):
     provider: Binding
     # Its own setting, or forced on by something that depends on it.
     create_before_destroy: bool = False
+    # Whether a provisioner refers to it by its name, and not as `self`.
+    names_itself: bool = False
     # The references to it, for checking against its schema.
     mentions: list[Traversal] = field(default_factory=list)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from engine.graph.dependencies import stored_dependencies
 from engine.graph.selection import Selection
 from language.addresses import ConfigAddress, InstanceAddress, ModuleAddress, shared_depth
 from state.snapshot import Snapshot
@@ -17,7 +16,7 @@ def destroy_scope(selection: Selection, state: Snapshot, targeting: bool) -> Cal
     for address in state.objects:
         for depth in range(len(address.module) + 1):
             within.setdefault((address.config, address.module[:depth]), []).append(address)
-    neighbours = _neighbours(selection, state, targeting)
+    neighbours = _neighbours(state, targeting)
     reached = set(filter(selection.matches, state.objects))
     stack = list({(address.config, address.module) for address in reached})
     seen = set(stack)
@@ -32,15 +31,10 @@ def destroy_scope(selection: Selection, state: Snapshot, targeting: bool) -> Cal
     return lambda address: (address in reached) == targeting
 
 
-def _neighbours(selection: Selection, state: Snapshot, users: bool) -> dict[ConfigAddress, set[ConfigAddress]]:
-    """For each stored resource, those that use it, or else those that it uses, by the state or the configuration."""
+def _neighbours(state: Snapshot, users: bool) -> dict[ConfigAddress, set[ConfigAddress]]:
+    """For each stored resource, those that use it, or else those that it uses. Only the state counts."""
     uses = {(address.config, stored.dependencies) for address, stored in state.objects.items()}
     by_name = {str(config): config for config, _ in uses}
-    uses |= {
-        (by_name[str(node)], names)
-        for node, names in stored_dependencies(selection.graph, state.objects).items()
-        if str(node) in by_name
-    }
     found: dict[ConfigAddress, set[ConfigAddress]] = {}
     for user, names in uses:
         for used in filter(None, map(by_name.get, names)):

@@ -7,8 +7,8 @@ from functools import partial
 from engine.config.model import ResourceBlock
 from engine.walk.addressing import follow, steps_of
 from language.diagnostics import Diagnostic, error, suggest, warning
-from language.syntax.nodes import Step
-from language.values.marks import map_items, marked_paths
+from language.syntax.nodes import Traversal
+from language.values.marks import map_items, marked_paths, strip
 from language.values.model import SENSITIVE, Keyed, List, Map, Null, Object, Path, Tuple, Value, type_of
 from language.values.operations import at_path
 from language.values.types import DYNAMIC, ListType, MapType, ObjectType, Type
@@ -49,24 +49,26 @@ def restore_ignored(resource: ResourceBlock, prior: Value, value: Value) -> Valu
     if resource.ignore_all_changes:
         return prior
     for item in resource.ignore_changes:
-        value = _restored(prior, value, steps_of(item))
+        if found := _ignored_part(prior, value, item):
+            value = _with_part(value, *found[1:])
     return value
 
 
-def _restored(prior: Value, value: Value, steps: list[Step]) -> Value:
-    """As in both references, a last `["key"]` on anything but a map ignores the whole of that thing."""
+def _ignored_part(prior: Value, value: Value, item: Traversal) -> tuple[Path, Path, Value] | None:
+    """What is ignored, if anything, then the part of `value` that holds it, and what that part is to be.
+
+    As in both references, a last `["key"]` on anything but a map ignores the whole of that thing.
+    """
+    steps = steps_of(item)
     key = None if steps[-1].is_attribute else steps[-1].key
     way = steps[:-1] if isinstance(key, str) else steps
     before, now = follow(prior, way), follow(value, way)
     if before is None or now is None:
-        return value
+        return None
+    path = tuple(step.key for step in way)
     if isinstance(key, str) and isinstance(type_ := type_of(now), MapType):
-        before = _with_key_of(before, now, type_.element, key)
-    return _with_part(value, _path(way), before)
-
-
-def _path(steps: list[Step]) -> Path:
-    return tuple(step.key for step in steps)
+        return (*path, key), path, _with_key_of(before, now, type_.element, key)
+    return path, path, before
 
 
 def _with_part(value: Value, path: Path, part: Value) -> Value:
@@ -96,7 +98,8 @@ def _with_key_of(prior: Value, value: Value, element: Type, key: str) -> Value:
 
 def sensitive_paths(resource: ResourceBlock, before: Value, config: Value) -> list[Path]:
     """Where an existing object is sensitive: as configured, except that what is ignored stays as it was."""
-    ignored = [_path(steps_of(item)) for item in resource.ignore_changes]
+    prior, value = strip(before), strip(config)
+    ignored = [found[0] for item in resource.ignore_changes if (found := _ignored_part(prior, value, item))]
 
     def is_ignored(path: Path) -> bool:
         return resource.ignore_all_changes or any(path[: len(each)] == each for each in ignored)

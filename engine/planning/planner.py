@@ -24,7 +24,7 @@ from engine.walk.arguments import resource_config
 from engine.walk.frame import Frame
 from engine.walk.from_state import StateWalk
 from engine.walk.instance import Instance
-from engine.walk.repetition import Symbols, assemble
+from engine.walk.repetition import Symbols
 from engine.walk.run import Run
 from engine.walk.scheduler import Steps, Task
 from language.addresses import ConfigAddress, InstanceAddress, ProviderAddress
@@ -74,8 +74,7 @@ class Planner(StateWalk):
         # The interrupted creates that a provider has been asked about.
         self.investigated: set[InstanceAddress] = set()
         self._tracked: dict[str, dict[str, InstanceAddress]] = {}
-        self._refreshing_only = options.mode == "refresh-only" and options.refresh
-        self.needs_whole_resources = self._refreshing_only
+        self.sees_only_existing = options.mode == "refresh-only" and options.refresh
         self.omits_absent = options.mode == "refresh-only" or (options.mode == "normal" and not selection.is_whole)
         if options.mode != "normal":
             self.checks.relax("skip" if options.mode == "destroy" else "warn")
@@ -170,15 +169,6 @@ class Planner(StateWalk):
         else:
             self.state.objects.pop(address, None)
 
-    def assemble(self, frame: Frame, node: ResourceNode) -> None:
-        """A refresh sees only the instances that exist. With none, a resource is empty and not unknown."""
-        super().assemble(frame, node)
-        if self._refreshing_only and node.block.repetition and frame.instances.get(node):
-            frame.instances[node] = {
-                key: each for key, each in frame.instances[node].items() if not isinstance(each, Unknown)
-            }
-            frame.values.setdefault(node, assemble(node.block.repetition, {}))
-
     def _only_refresh(
         self, instance: Instance, frame: Frame, node: ResourceNode, symbols: Symbols, task: Task
     ) -> Steps[Value]:
@@ -192,7 +182,7 @@ class Planner(StateWalk):
             yield node.height
         self.check("precondition", frame, node, address, symbols)
         prior = yield from instance.ask(partial(self.read_prior, instance), instance.inline)
-        if prior.stored and self._refreshing_only:
+        if prior.stored and self.sees_only_existing:
             prior.stored = replace(prior.stored, create_before_destroy=self.selection.creates_first(node))
         self.keep(address, prior)
         self.refreshed[address] = instance, prior

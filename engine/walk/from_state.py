@@ -46,6 +46,9 @@ class StateWalk(ConnectedWalk):
         elif existing := [key for key, value in instances.items() if not isinstance(value, Unknown)]:
             kept = range(existing[-1] + 1) if isinstance(existing[-1], int) else existing
             frame.values[node] = assemble(node.block.repetition, {key: instances[key] for key in kept})
+        if instances and self.sees_only_existing and node.block.repetition:
+            frame.instances[node] = {key: each for key, each in instances.items() if not isinstance(each, Unknown)}
+            frame.values.setdefault(node, assemble(node.block.repetition, {}))
 
     def visit_instance(
         self, frame: Frame, node: ResourceNode, address: InstanceAddress, symbols: Symbols, task: Task

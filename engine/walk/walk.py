@@ -60,8 +60,8 @@ class Walk(ABC):
                 for edge in node.needs:
                     if edge.key is not None:
                         self._named_keys.setdefault(edge.node, set()).add(edge.key)
-        # Whether even a reference with a constant key waits for every instance.
-        self.needs_whole_resources = False
+        # As in a refresh, instances that don't exist can't be named. So even a constant key waits for them all.
+        self.sees_only_existing = False
         self._instance_count = 0
         self._visitors: dict[str, Callable[[Frame, Node, Task], Steps[None] | None]] = {
             "variable": self.visit_variable,
@@ -142,7 +142,7 @@ class Walk(ABC):
     def _task_for(self, owner: Frame, node: Node, edge: Edge) -> Task:
         # A data source must see every pending change to the resource that it names.
         is_data = isinstance(node, ResourceNode) and node.address.resource.mode == "data"
-        if edge.key is None or is_data or self.needs_whole_resources:
+        if edge.key is None or is_data or self.sees_only_existing:
             return owner.tasks[edge.node]
         return owner.gates[edge.node][edge.key]
 
