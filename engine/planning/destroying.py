@@ -16,9 +16,9 @@ from engine.walk.frame import Frame
 from engine.walk.instance import Instance
 from engine.walk.repetition import Symbols
 from engine.walk.scheduler import Steps, Task
-from language.addresses import ConfigAddress, Key, Target
+from language.addresses import ConfigAddress, InstanceAddress, Key, Target
 from language.diagnostics import EngineError
-from language.values.model import Unknown, Value
+from language.values.model import Unknown, Value, is_known
 
 
 class DestroyPlanner(Planner):
@@ -31,6 +31,17 @@ class DestroyPlanner(Planner):
     def _users_of_objects(self) -> set[Node]:
         managed = {node for node in self.graph.resources.values() if node.address.resource.mode == "managed"}
         return self.graph.descendants(managed)
+
+    @cached_property
+    def _current_data(self) -> set[InstanceAddress]:
+        """The data instances that are declared, and that wait for nothing."""
+        return set()
+
+    def drop_stale_targets(self) -> None:
+        """A refresh ends with no result for the other data instances, so nothing goes with them."""
+        for address in list(filter(self.selection.matches, self.state.objects)) if self.options.refresh else ():
+            if address.resource.mode == "data" and address not in self._current_data:
+                del self.state.objects[address]
 
     @contextmanager
     def _excusing(self, frame: Frame, node: Node) -> Iterator[None]:
@@ -75,6 +86,8 @@ class DestroyPlanner(Planner):
         with self._excusing(frame, node):
             config = resource_config(instance, node, frame, symbols)
         if config is not None:
+            if is_known(config) and not self.pending.hold_up(node, frame.address):
+                self._current_data.add(instance.address)
             try:
                 return (yield from super().plan_data(instance, frame, node, symbols, task))
             except EngineError:

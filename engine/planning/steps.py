@@ -64,8 +64,9 @@ def make_plan(run: Run, options: PlanOptions, stored: Snapshot, settled: Mapping
         moves.check_sources_are_gone(planner.frames, graph.resources)
         _check_imports_were_met(planner)
         _validate_the_rest(planner)
-        if options.mode == "destroy" and options.targets:
+        if isinstance(planner, DestroyPlanner) and options.targets:
             # A target that was found gone takes nothing with it.
+            planner.drop_stale_targets()
             doomed = destroy_scope(selection, state, targeting=True)
         queue_leftovers(planner, doomed)
         planner.finish()
