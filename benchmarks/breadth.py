@@ -1,6 +1,7 @@
 """Workloads for single features, and for the shapes that tend to take quadratic time."""
 
 import json
+from pathlib import Path
 from random import Random
 
 from benchmarks.cases import MARKER, REVISION, Case, Step, apply, destroy, lifetime, plans
@@ -132,6 +133,13 @@ def deep(size: int, rng: Random) -> Case:
         files[f"level{level}/main.tf"] = f'{leaf}module "left" {call}module "right" {call}{output}'
     files["main.tf"] = MARKER + 'module "top" {\n  source = "./level1"\n  parent = "root"\n}\n'
     return Case(files, lifetime(2**levels - 1))
+
+
+def folder(path: Path) -> Case:
+    """A copy of the `.tf` files in and below a folder. Nothing is applied."""
+    files = {str(each.relative_to(path)): each.read_text("utf-8") for each in path.rglob("*.tf")}
+    steps = [Step("cold validate", "validate", "valid"), Step("validate", "validate", "valid")]
+    return Case(files, [*steps, Step("plan", "plan", "Plan: "), Step("fmt", "fmt -write=false -recursive")])
 
 
 WORKLOADS = (commands, source, chain, replace, refactor, loops, sets, text, deep)

@@ -1,11 +1,12 @@
-"""Times the engine beside Terraform and OpenTofu on generated configurations.
+"""Times the engine beside Terraform and OpenTofu on generated configurations, or on a folder of your own.
 
-    python -m benchmarks.race [OPTIONS] WORKLOAD:SIZE ...
+    python -m benchmarks.race [OPTIONS] (WORKLOAD:SIZE | FOLDER) ...
 
 Every tool gets its own copy of the configuration and its default settings. Figures are whole-process seconds (the
 median of --runs) and the peak memory of the largest process. "speed-up" is the faster reference's time over the
 engine's. "cold plan" is the first plan after init, with empty caches. A step counts only if its result is right:
-each is checked by its summary line.
+each is checked by its summary line. Linux charges a child with its parent's memory, so no figure is below this
+process's own peak: put the cases with large files last.
 """
 
 import argparse
@@ -75,7 +76,7 @@ def timed(tool: list[str], step: Step, folder: Path, options: argparse.Namespace
 
 def write(folder: Path, files: Mapping[str, str]) -> None:
     for name, text in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
 
 
@@ -93,8 +94,11 @@ def run_once(tool: list[str], case: Case, options: argparse.Namespace) -> dict[s
 
 
 def case_named(label: str, options: argparse.Namespace) -> Case:
-    workload, size = label.split(":")
-    case = WORKLOADS[workload](int(size), Random(options.seed))
+    if os.path.isdir(label):
+        case = breadth.folder(Path(label))
+    else:
+        workload, size = label.split(":")
+        case = WORKLOADS[workload](int(size), Random(options.seed))
     names = [step.name for step in case.steps]
     return case._replace(steps=case.steps[: names.index(options.until) + 1]) if options.until in names else case
 
