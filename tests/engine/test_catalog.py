@@ -11,9 +11,9 @@ import pytest
 from engine.install.installed import this_platform
 from tests.support import fake_plugin
 from tests.support.folder import ENGINE
-from tests.support.kubernetes import PLUGINS
+from tests.support.kubernetes import PLUGINS, need_kubernetes_plugin
 from tests.support.sandbox import served
-from tests.support.tools import PEERS, need_offline, reference
+from tests.support.tools import PEERS, need_offline, need_plugins, reference
 
 SCALEWAY = 'terraform {\n  required_providers {\n    scaleway = { source = "scaleway/scaleway" }\n  }\n}\n'
 
@@ -97,6 +97,7 @@ def test_a_plugins_diagnostics_point_at_their_lines(folder):
 
 
 def test_the_sandbox_runs_only_plugins_that_touch_nothing(folder):
+    need_plugins()
     things(folder, a="")
     assert fake_plugin.SOURCE in folder.run("-sandbox", "plan", status=1).stderr
     assert methods(folder) == []
@@ -116,6 +117,7 @@ def test_a_folder_that_a_reference_initialized_works_as_it_is(folder, tool):
 
 
 def test_a_plugin_that_only_the_state_needs_is_installed(folder):
+    need_plugins()
     folder.write('resource "random_pet" "a" {}').run("init")
     folder.run("apply", "-auto-approve")
     (folder.path / ".terraform.lock.hcl").unlink()
@@ -169,6 +171,8 @@ def test_a_driver_serves_its_types_and_the_plugin_the_rest(folder, tmp_path):
 
 
 def test_schemas_are_printed_as_terraform_prints_them(folder):
+    need_plugins()
+    need_kubernetes_plugin()
     names = "kubernetes", "tls", "time", "archive"
     required = "\n".join(f'{name} = {{ source = "hashicorp/{name}" }}' for name in names)
     folder.write(f"terraform {{\nrequired_providers {{\n{required}\n}}\n}}")
@@ -179,12 +183,14 @@ def test_schemas_are_printed_as_terraform_prints_them(folder):
 
 
 def test_a_drivers_provider_without_its_source_gets_a_hint(folder):
+    need_plugins()
     folder.write('resource "scaleway_vpc" "a" {}')
     for words in ["init"], ["plan"], ["-sandbox", "plan"]:
         assert '"scaleway/scaleway"?' in folder.run(*words, status=1).stderr
 
 
 def test_plugins_are_quiet_unless_their_log_is_asked_for(folder):
+    need_plugins()
     folder.write('resource "random_pet" "a" {}').run("init")
     assert folder.run("plan").stderr == ""
     folder.environment |= {"TF_LOG_PROVIDER": "trace", "TF_LOG_PATH": "log"}

@@ -18,6 +18,11 @@ TOKEN = "test-token"
 PLUGINS = TOOLS / "plugins"
 
 
+def need_kubernetes_plugin():
+    need_offline()
+    need((PLUGINS / "registry.terraform.io/hashicorp/kubernetes").exists(), "terraform-provider-kubernetes")
+
+
 class Cluster:
     def __init__(self, folder, url):
         self.folder, self.url = folder, url
@@ -51,8 +56,7 @@ class Cluster:
 
 @contextmanager
 def running_cluster(folder):
-    need_offline()
-    need((PLUGINS / "registry.terraform.io/hashicorp/kubernetes").exists(), "terraform-provider-kubernetes")
+    need_kubernetes_plugin()
     store, peers, port = _free_ports(3)
     cluster = Cluster(folder, f"https://127.0.0.1:{port}")
     pem = serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()

@@ -24,6 +24,11 @@ def need_offline():
     need(os.environ.get("PEERS_OFFLINE"), "to run under tests/peers/offline")
 
 
+def need_plugins():
+    need_offline()
+    need((PEERS / "cli.tfrc").exists(), "the mirror of plugins, from tests/peers/install")
+
+
 def reference(name):
     """The path of `terraform` or `tofu`."""
     need_offline()
