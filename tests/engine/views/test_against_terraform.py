@@ -154,6 +154,7 @@ def test_graph(pair):
 def test_event_stream(pair):
     def comparable(line):
         line = re.sub(r'"output":"Executing: .*?"}', '"output":"Executing"}', line)
+        line = re.sub(r'"elapsed_seconds":\d+', '"elapsed_seconds":0', line)
         event = json.loads(re.sub(r'(id=|"id_value":"|"id":")[0-9a-f-]+', r"\1", line))
         return json.dumps(event | {"@timestamp": "", "@message": "", "outputs": "", "diagnostic": ""}, sort_keys=True)
 
